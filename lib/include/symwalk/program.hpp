@@ -146,14 +146,15 @@ class SYMWALK_API Program {
   struct Node {
     Kind kind;
     Type type : 2;
-    bool used : 1;
-    bool shared : 1;
-    bool big : 1;  ///< A constant in `big_constants_`.
-    std::uint16_t depth;
+    bool used : 1 = false;
+    bool shared : 1 = false;
+    bool big : 1 = false;      ///< A constant in `big_constants_`.
+    bool borrows : 1 = false;  ///< Its operands but the last are in an older node's slots.
+    std::uint16_t depth = 0;
     // An operation: its operand count and their place in `operands_`. A symbol: 0 and its place in
     // `names_`. A constant: the halves of its value, or of its place.
-    std::uint32_t count;
-    std::uint32_t first;
+    std::uint32_t count = 0;
+    std::uint32_t first = 0;
 
     [[nodiscard]] std::int64_t word() const {
       return static_cast<std::int64_t>(std::uint64_t{count} << 32U | first);

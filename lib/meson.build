@@ -1,0 +1,31 @@
+lib_include = include_directories('include')
+
+lib_layer = static_library(
+  'symwalk_lib',
+  files(
+    'src/ginac/bridge.cpp',
+    'src/ginac/builders.cpp',
+    'src/ginac/fold_in_place.cpp',
+    'src/ginac/lower.cpp',
+    'src/ginac/nodes.cpp',
+    'src/graph/builders.cpp',
+    'src/graph/exact_rounding.cpp',
+    'src/graph/ops.cpp',
+    'src/graph/program.cpp',
+    'src/graph/structure.cpp',
+    'src/graph/user_op.cpp',
+    'src/numbers/integer.cpp',
+    'src/numbers/machine_float.cpp',
+    'src/numbers/primitives.cpp',
+    'src/numbers/scalar.cpp',
+    'src/text/layout.cpp',
+    'src/text/lexer.cpp',
+    'src/text/parser.cpp',
+    'src/text/printer.cpp',
+    'src/text/words.cpp',
+  ),
+  include_directories: [lib_include, include_directories('src')],
+  dependencies: [ginac_dep, cln_dep],
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true,
+)

@@ -1,0 +1,229 @@
+#include "ginac/nodes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "ginac/borrow.hpp"
+#include "graph/typing.hpp"
+#include "symwalk/any_expr.hpp"
+#include "symwalk/ginac.hpp"
+#include "symwalk/primitives.hpp"
+
+namespace symwalk {
+
+// NOLINTBEGIN(cert-err58-cpp): GiNaC registers a class through a static object.
+GINAC_IMPLEMENT_REGISTERED_CLASS(TypedSymbol, symbol)
+GINAC_IMPLEMENT_REGISTERED_CLASS_OPT(ExactLeaf, basic,
+                                     print_func<GiNaC::print_context>(&ExactLeaf::do_print))
+GINAC_IMPLEMENT_REGISTERED_CLASS_OPT(Operation, basic,
+                                     print_func<GiNaC::print_context>(&Operation::do_print))
+// NOLINTEND(cert-err58-cpp)
+
+namespace {
+
+using borrow::Class;
+using Flags = GiNaC::status_flags;
+
+template <class T>
+int three_way(const T& a, const T& b) {
+  return a < b ? -1 : static_cast<int>(b < a);
+}
+
+[[noreturn]] void fail_archive() {
+  fail(Errc::unsupported, "GiNaC archives cannot hold symwalk's nodes; store to_text(expr)");
+}
+
+std::string_view key_of(const UserOp* op) {
+  return op == nullptr ? std::string_view() : op->key();
+}
+
+/// As Program counts it, but for conversions. GiNaC's own nodes cache no depth, so this descends
+/// through them, at most `room` levels. Terms and factors are not counted, as lowering may merge
+/// them; it applies the exact limit.
+std::uint32_t depth_of(const GiNaC::ex& expr, std::uint32_t room) {
+  const Class what = borrow::classify(expr);
+  if (what == Class::operation) return GiNaC::ex_to<Operation>(expr).depth();
+  if (what != Class::sum && what != Class::product && what != Class::relation) return 0;
+  if (room == 0) fail_too_deep();
+  if (what == Class::relation) {
+    return 1 + std::max(depth_of(borrow::Relation::left(expr), room - 1),
+                        depth_of(borrow::Relation::right(expr), room - 1));
+  }
+  std::uint32_t deepest = 0;
+  for (const GiNaC::expair& pair : borrow::Pairs::of(expr)) {
+    deepest = std::max(deepest, depth_of(pair.rest, room - 1));
+  }
+  return deepest + (borrow::Pairs::of(expr).size() > 1 || what == Class::sum ? 1 : 0);
+}
+
+}  // namespace
+
+Class borrow::classify_slowly(const GiNaC::basic& node) {
+  using GiNaC::is_a;
+  if (is_a<GiNaC::symbol>(node)) return Class::plain_symbol;
+  if (is_a<GiNaC::function>(node)) return Class::function;
+  // A type's address can differ between shared objects.
+  if (is_a<GiNaC::numeric>(node)) return Class::number;
+  if (is_a<GiNaC::add>(node)) return Class::sum;
+  if (is_a<GiNaC::mul>(node)) return Class::product;
+  if (is_a<GiNaC::power>(node)) return Class::power;
+  return is_a<GiNaC::relational>(node) ? Class::relation : Class::other;
+}
+
+TypedSymbol::TypedSymbol() = default;
+
+TypedSymbol::TypedSymbol(std::string_view text, Type type)
+    : symbol(std::string(text)), text_hash_(detail::hash_text(text)), type_(type) {}
+
+int TypedSymbol::compare_same_type(const GiNaC::basic& other) const {
+  const auto& that = static_cast<const TypedSymbol&>(other);
+  const int order = name.compare(that.name);
+  return order != 0 ? three_way(order, 0) : three_way(type_, that.type_);
+}
+
+bool TypedSymbol::is_equal_same_type(const GiNaC::basic& other) const {
+  return compare_same_type(other) == 0;
+}
+
+unsigned TypedSymbol::calchash() const {
+  hashvalue = text_hash_;
+  setflag(Flags::hash_calculated);
+  return hashvalue;
+}
+
+void TypedSymbol::archive(GiNaC::archive_node& /*node*/) const { fail_archive(); }
+
+ExactLeaf::ExactLeaf() = default;
+
+ExactLeaf::ExactLeaf(const Scalar& value)
+    : value_(value.type() == Type::real && std::isnan(value.real())
+                 ? Scalar(std::numeric_limits<double>::quiet_NaN())
+                 : value) {
+  setflag(Flags::evaluated | Flags::expanded);
+}
+
+int ExactLeaf::compare_same_type(const GiNaC::basic& other) const {
+  const Scalar& that = static_cast<const ExactLeaf&>(other).value_;
+  return three_way(std::pair(value_.type(), value_.integer().saturated()),
+                   std::pair(that.type(), that.integer().saturated()));
+}
+
+unsigned ExactLeaf::calchash() const {
+  hashvalue = value_.integer().hash();
+  setflag(Flags::hash_calculated);
+  return hashvalue;
+}
+
+void ExactLeaf::do_print(const GiNaC::print_context& context, unsigned level) const {
+  const std::string text = value_.to_string();
+  context.s << (level > 0 && text[0] == '-' ? "(" + text + ")" : text);
+}
+
+void ExactLeaf::archive(GiNaC::archive_node& /*node*/) const { fail_archive(); }
+
+Operation::Operation() = default;
+
+Operation::Operation(Kind kind, std::span<const GiNaC::ex> operands, const UserOp* user)
+    : kind_(kind), operands_(operands) {
+  if (user != nullptr) user_ = *user;
+}
+
+GiNaC::ex Operation::op(std::size_t index) const {
+  if (index >= nops()) throw std::range_error("symwalk: operand index out of range");
+  return operands_[index];
+}
+
+GiNaC::ex& Operation::let_op(std::size_t index) {
+  if (index >= nops()) throw std::range_error("symwalk: operand index out of range");
+  ensure_if_modifiable();
+  return operands_[index];
+}
+
+std::optional<Scalar> Operation::folded() const {
+  detail::SmallVector<Scalar, 3> values;
+  for (const GiNaC::ex& operand : operands_) {
+    std::optional<Scalar> value = constant_value(operand);
+    if (!value) return value;
+    values.push_back(std::move(*value));
+  }
+  try {
+    if (!user_) return fold_constants(kind_, values);
+    Point arguments;
+    for (std::size_t i = 0; i < values.size(); ++i) arguments.set(user_->parameters()[i], values[i]);
+    return detail::fold_in_place(to_ex(user_->body()), arguments);
+  } catch (const Error&) {
+    // A power too large to compute still has a range, and may lie in a branch never taken.
+    return std::nullopt;
+  }
+}
+
+// `subs` and `map` come here with new operands, so whatever is cached is found again.
+GiNaC::ex Operation::eval() const {
+  if ((flags & Flags::evaluated) != 0) return *this;
+  if (const std::optional<Scalar> value = folded()) return constant(*value);
+  std::uint32_t deepest = 0;
+  for (const GiNaC::ex& operand : operands_) {
+    deepest = std::max(deepest, depth_of(operand, limits::nesting));
+  }
+  const bool free_sign = kind_ == Kind::neg && !(borrow::classify(operands_[0]) == Class::operation &&
+                                                 GiNaC::ex_to<Operation>(operands_[0]).kind() == Kind::neg);
+  depth_ = deepest + (free_sign ? 0 : 1);
+  if (depth_ > limits::nesting) fail_too_deep();
+  return hold();
+}
+
+GiNaC::ex Operation::derivative(const GiNaC::symbol& variable) const {
+  if (!has(variable)) return 0;
+  fail(Errc::unsupported, user_ ? user_->name() : info(kind_).name,
+       " has no derivative; Analyzer::stride gives the difference of neighbouring values");
+}
+
+bool Operation::match_same_type(const GiNaC::basic& other) const {
+  const auto& that = static_cast<const Operation&>(other);
+  return kind_ == that.kind_ && key_of(user_op()) == key_of(that.user_op());
+}
+
+int Operation::compare_same_type(const GiNaC::basic& other) const {
+  const auto& that = static_cast<const Operation&>(other);
+  const auto head = [](const Operation& node) {
+    return std::tuple(node.kind_, node.nops(), key_of(node.user_op()));
+  };
+  int order = three_way(head(*this), head(that));
+  // `ex::compare` makes equal operands one object, which keeps this linear on shared graphs.
+  for (std::size_t i = 0; order == 0 && i < nops(); ++i) {
+    order = operands_[i].compare(that.operands_[i]);
+  }
+  return order;
+}
+
+unsigned Operation::calchash() const {
+  auto hash = static_cast<std::uint32_t>(kind_);
+  for (const GiNaC::ex& operand : operands_) {
+    // GiNaC's hash of a number is weak: all integers near 2**62 share one.
+    const bool whole = borrow::classify(operand) == Class::number &&
+                       GiNaC::ex_to<GiNaC::numeric>(operand).is_integer();
+    hash = detail::mix(hash, whole ? constant_value(operand).value_or(0).integer().hash()
+                                   : operand.gethash());
+  }
+  if ((flags & Flags::evaluated) != 0) {
+    hashvalue = hash;
+    setflag(Flags::hash_calculated);
+  }
+  return hash;
+}
+
+void Operation::do_print(const GiNaC::print_context& context, unsigned /*level*/) const {
+  const bool pairs = kind_ == Kind::piecewise;
+  context.s << (user_ ? user_->info() : info(kind_)).spelling() << '(';
+  for (std::size_t i = 0; i < nops(); ++i) {
+    context.s << (i > 0 ? ", " : "") << (pairs && i % 2 == 0 ? "(" : "");
+    operands_[i].print(context);
+    context.s << (pairs && i % 2 == 1 ? ")" : "");
+  }
+  context.s << ')';
+}
+
+void Operation::archive(GiNaC::archive_node& /*node*/) const { fail_archive(); }
+
+}  // namespace symwalk
