@@ -7,6 +7,7 @@
 #include "ginac/borrow.hpp"
 #include "graph/typing.hpp"
 #include "symwalk/any_expr.hpp"
+#include "symwalk/detail/fold_in_place.hpp"
 #include "symwalk/ginac.hpp"
 #include "symwalk/primitives.hpp"
 

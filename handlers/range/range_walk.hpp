@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+
+#include "symwalk/detail/stack_table.hpp"
+#include "symwalk/range.hpp"
+#include "symwalk/site.hpp"
+
+namespace symwalk {
+
+/// The range handler, for the nodes of one Program.
+///
+/// Everything it knows is one stack of (node, range). Assuming a condition pushes narrower ranges
+/// for the nodes under it, and marks all entries stale. A stale entry is still true, so a node that
+/// is walked again meets its new range with the old one, and once the budget is spent the old one
+/// simply serves. Leaving a branch pops what it pushed.
+class RangeWalk {
+ public:
+  struct Mark {
+    std::uint32_t entries;
+    std::uint32_t fresh_from;
+  };
+
+  /// `declared` gives the ranges of symbols that `narrow` has not been told of.
+  explicit RangeWalk(const Ranges* declared = nullptr) : declared_(declared) {}
+
+  Range of(Expr expr);
+  /// Notes that `node` is defined and in `range`, but nothing of its operands.
+  void note(Expr node, const Range& range);
+  /// What has been noted or found for `node`, or null.
+  [[nodiscard]] const Range* noted(Expr node) const { return entries_.get(node.id()); }
+  /// Notes as well what follows for the nodes under it. False if it cannot be in `range`.
+  bool assume(Expr node, const Range& range);
+
+  [[nodiscard]] Mark mark() const { return {entries_.size(), fresh_from_}; }
+  void restore(Mark mark) {
+    entries_.truncate(mark.entries);
+    fresh_from_ = mark.fresh_from;
+  }
+
+  // The walker's side.
+  using Value = Range;
+  using Arms = std::span<const Arm<Range>>;
+  static constexpr bool keeps_derived_ops = true;
+  static bool takes(const UserOp& /*op*/) { return false; }
+  static Range constant(const Scalar& value);
+  [[nodiscard]] Range symbol(Expr symbol) const;
+  [[nodiscard]] const Range* known(Expr node) const;
+  void visited(Expr node, Range& range);
+  static Range otherwise(const Site& site, std::span<const Range> operands);
+  Range operator()(const op::where& at, Arms arms);
+  Range operator()(const op::piecewise& at, Arms arms);
+  Range operator()(const op::and_& at, Arms arms);
+  Range operator()(const op::or_& at, Arms arms);
+
+ private:
+  class Branch;
+  static constexpr std::int64_t first_budget = 4096;
+  static constexpr int deepest_branch = 48;
+
+  [[nodiscard]] bool may_refine() const { return budget_ > 0 && branch_depth_ < deepest_branch; }
+  Range walk(Expr expr);
+  Range current(Expr node);
+  BoolRange truth_of(const Arm<Range>& condition);
+  void add_arm(const Arm<Range>& arm, Range& values);
+  void add_arm_if(const Arm<Range>& arm, Expr condition, bool truth, Range& values);
+  BoolRange short_circuit(Arms arms, bool stop_at);
+
+  // In narrowing.cpp.
+  bool narrow(Expr node, const Range& range, int depth);
+  bool narrow_condition(Expr node, bool truth, int depth);
+  bool narrow_comparison(Kind kind, Expr a, Expr b, int depth);
+  bool narrow_float_comparison(Kind kind, Expr a, Expr b, bool truth, int depth);
+  bool narrow_integer(Expr node, const IntRange& range, int depth);
+  bool narrow_sum(Expr node, const IntRange& range, int depth);
+
+  const Ranges* declared_;
+  detail::StackTable<Range, 16> entries_;
+  std::uint32_t fresh_from_ = 0;
+  /// Visits left for walking arms again under their conditions.
+  std::int64_t budget_ = first_budget;
+  int branch_depth_ = 0;
+};
+
+}  // namespace symwalk
