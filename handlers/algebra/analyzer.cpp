@@ -37,9 +37,13 @@ Analyzer& Analyzer::operator=(Analyzer&&) noexcept = default;
 Analyzer::~Analyzer() = default;
 
 Program& Analyzer::program() { return state_->program; }
-Expr Analyzer::lower(AnyExpr e) { return e.is_ginac() ? state_->bridge.lower(e.ginac()) : program().import(e.expr()); }
+Expr Analyzer::lower(AnyExpr e) {
+  return e.is_ginac() ? state_->bridge.lower(e.ginac()) : program().import(e.expr());
+}
 GiNaC::ex Analyzer::raise(Expr e) { return state_->bridge.raise(e); }
-void Analyzer::push() { state_->levels.push_back({state_->declared.mark(), state_->ranges.mark(), state_->facts.size()}); }
+void Analyzer::push() {
+  state_->levels.push_back({state_->declared.mark(), state_->ranges.mark(), state_->facts.size()});
+}
 void Analyzer::pop() { pop_to(depth() - 1); }
 std::size_t Analyzer::depth() const { return state_->levels.size(); }
 void Analyzer::pop_to(std::size_t depth) noexcept {
@@ -57,11 +61,17 @@ void Analyzer::bound(AnyExpr symbol, const Range& range) {
 void Analyzer::bound(const Ranges& ranges) {
   for (std::uint32_t i = 0; i < ranges.size(); ++i) {
     const Expr known = program().find_symbol(ranges[i].symbol.text());
-    bound(known.valid() ? known : program().symbol(ranges[i].symbol.text(), ranges[i].value.type()), ranges[i].value);
+    bound(known.valid() ? known : program().symbol(ranges[i].symbol.text(), ranges[i].value.type()),
+          ranges[i].value);
   }
 }
-void Analyzer::assume(AnyExpr fact) { state_->facts.push_back(lower(fact)); suppose(state_->facts.back()); }
-void Analyzer::suppose(AnyExpr condition, bool truth) { state_->ranges.assume(lower(condition), Range::point(truth)); }
+void Analyzer::assume(AnyExpr fact) {
+  state_->facts.push_back(lower(fact));
+  suppose(state_->facts.back());
+}
+void Analyzer::suppose(AnyExpr condition, bool truth) {
+  state_->ranges.assume(lower(condition), Range::point(truth));
+}
 std::vector<Expr> Analyzer::facts() const { return state_->facts; }
 Range Analyzer::bounds_of(AnyExpr symbol) { return quick_range(symbol); }
 std::vector<Expr> Analyzer::contradiction() { return {}; }
@@ -74,16 +84,24 @@ Verdict Analyzer::prove(AnyExpr goal) {
   return truth.may_be_true ? Verdict::unknown : Verdict::never;
 }
 bool Analyzer::holds(AnyExpr goal) { return prove(goal) == Verdict::always; }
-bool Analyzer::holds(AnyExpr a, Kind comparison, const Integer& b) { return holds(a, comparison, program().constant(b)); }
-bool Analyzer::holds(AnyExpr a, Kind comparison, AnyExpr b) { return holds(program().apply(comparison, {lower(a), lower(b)})); }
+bool Analyzer::holds(AnyExpr a, Kind comparison, const Integer& b) {
+  return holds(a, comparison, program().constant(b));
+}
+bool Analyzer::holds(AnyExpr a, Kind comparison, AnyExpr b) {
+  return holds(program().apply(comparison, {lower(a), lower(b)}));
+}
 std::optional<Point> Analyzer::counterexample(AnyExpr) { return std::nullopt; }
-Verdict Analyzer::multiple_of(AnyExpr e, const Integer& d) { return multiple_of(e, program().constant(d)); }
+Verdict Analyzer::multiple_of(AnyExpr e, const Integer& d) {
+  return multiple_of(e, program().constant(d));
+}
 Verdict Analyzer::multiple_of(AnyExpr e, AnyExpr d) { return prove(mod(lower(e), lower(d)) == 0); }
 Expr Analyzer::simplify(Expr e) { return lower(e); }
 GiNaC::ex Analyzer::simplify(const GiNaC::ex& e) { return e; }
 Expr Analyzer::expand(Expr e) { return lower(e); }
 GiNaC::ex Analyzer::expand(const GiNaC::ex& e) { return e; }
 std::optional<Expr> Analyzer::solve(Expr, Expr) { return std::nullopt; }
-std::optional<GiNaC::ex> Analyzer::solve(const GiNaC::ex&, const GiNaC::ex&) { return std::nullopt; }
+std::optional<GiNaC::ex> Analyzer::solve(const GiNaC::ex&, const GiNaC::ex&) {
+  return std::nullopt;
+}
 
 }  // namespace symwalk

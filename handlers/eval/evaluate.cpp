@@ -41,7 +41,8 @@ std::string why_undefined(Kind kind, std::span<const Scalar> operands) {
     return "the result is too large for a float";
   }
   return concat(info(kind).spelling(), '(', brief(operands[0]),
-                operands.size() > 1 ? ", " + brief(operands[1]) : "", ") is not a finite real number");
+                operands.size() > 1 ? ", " + brief(operands[1]) : "",
+                ") is not a finite real number");
 }
 
 /// After the first undefined op the walk runs on without computing, which is quicker than a throw.
@@ -100,7 +101,8 @@ class Evaluator {
 
  private:
   static bool any_is(bool wanted, Arms arms) {
-    return std::ranges::any_of(arms, [&](const auto& arm) { return arm.shared().boolean() == wanted; });
+    return std::ranges::any_of(arms,
+                               [&](const auto& arm) { return arm.shared().boolean() == wanted; });
   }
 
   [[gnu::noinline]] Scalar note_failure(const Site& site, std::span<const Scalar> operands) {

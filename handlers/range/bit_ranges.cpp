@@ -22,7 +22,8 @@ Word least_and(Words a, Words b) {
   for (Word bit = Word{1} << 62U; bit != 0; bit >>= 1U) {
     if (((a.lo | b.lo) & bit) != 0) continue;
     const Word above = ~(bit - 1);
-    if (((a.lo | bit) & above) <= a.hi || ((b.lo | bit) & above) <= b.hi) return a.lo & b.lo & above;
+    if (((a.lo | bit) & above) <= a.hi || ((b.lo | bit) & above) <= b.hi)
+      return a.lo & b.lo & above;
   }
   return a.lo & b.lo;
 }

@@ -84,8 +84,8 @@ std::optional<Congruence> cofactor(Congruence product, std::int64_t factor) {
   if (product.residue % common != 0) return std::nullopt;
   if (product.modulus == 0) return make(0, Wide{product.residue} / factor);
   const auto modulus = static_cast<std::int64_t>(product.modulus / common);
-  return make(modulus,
-              product.residue / common * inverse(static_cast<std::int64_t>(factor / common), modulus));
+  return make(modulus, product.residue / common *
+                           inverse(static_cast<std::int64_t>(factor / common), modulus));
 }
 
 Congruence hull(Congruence a, Congruence b) {

@@ -52,8 +52,10 @@ bool is_whole(double value) { return value == std::floor(value); }
 /// Whether base**exponent, for base >= 0, is a double. A function that errs by under one unit
 /// cannot cross such a value, so it needs no margin there.
 bool exact_power(double base, double exponent) {
-  if (base == 0 || base == 1 || exponent == 0 || std::isinf(base) || std::isinf(exponent)) return true;
-  if (exponent == 0.5) return std::fma(std::sqrt(base), std::sqrt(base), -base) == 0 && base > 1e-100;
+  if (base == 0 || base == 1 || exponent == 0 || std::isinf(base) || std::isinf(exponent))
+    return true;
+  if (exponent == 0.5)
+    return std::fma(std::sqrt(base), std::sqrt(base), -base) == 0 && base > 1e-100;
   if (!is_whole(exponent) || std::fabs(exponent) > 1000) return false;
   int scale = 0;
   if (std::frexp(base, &scale) == 0.5) return std::fabs(exponent * (scale - 1)) <= 1000;
@@ -83,8 +85,8 @@ FloatRange near(Kind kind, double x, double if_undefined) {
   const double value = call(kind, x, if_undefined);
   int scale = 0;
   const bool logarithm = kind == Kind::log || kind == Kind::log2;
-  const bool exact = kind == Kind::sqrt || (x == 0 && kind != Kind::acos) || (logarithm && x == 1) ||
-                     (kind == Kind::log2 && std::frexp(x, &scale) == 0.5);
+  const bool exact = kind == Kind::sqrt || (x == 0 && kind != Kind::acos) ||
+                     (logarithm && x == 1) || (kind == Kind::log2 && std::frexp(x, &scale) == 0.5);
   return exact ? numbers(value, value) : padded(value);
 }
 
@@ -100,7 +102,8 @@ FloatRange monotone(Kind kind, R a) {
 bool may_reach(R a, double offset, double period) {
   if (std::max(std::fabs(a.lo), std::fabs(a.hi)) > 1e9) return true;
   constexpr double doubt = 1e-6;
-  return std::ceil((a.lo - offset) / period - doubt) <= std::floor((a.hi - offset) / period + doubt);
+  return std::ceil((a.lo - offset) / period - doubt) <=
+         std::floor((a.hi - offset) / period + doubt);
 }
 
 FloatRange wave(Kind kind, R a) {
@@ -164,7 +167,8 @@ FloatRange meet(R a, R b) {
 }
 
 FloatRange hull(R a, R b) {
-  if (!a.has_numbers() || !b.has_numbers()) return with_nan(a.has_numbers() ? a : b, a.nan || b.nan);
+  if (!a.has_numbers() || !b.has_numbers())
+    return with_nan(a.has_numbers() ? a : b, a.nan || b.nan);
   return {std::min(a.lo, b.lo), std::max(a.hi, b.hi), a.nan || b.nan};
 }
 
@@ -195,7 +199,8 @@ FloatRange maximum(R a, R b) { return neg(minimum(neg(a), neg(b))); }
 
 FloatRange divide(R a, R b) {
   const auto by = [&](R part) { return corners(a, part, std::divides(), numbers(0, 0)); };
-  const FloatRange values = hull(by(within(b, smallest, infinity)), by(within(b, -infinity, -smallest)));
+  const FloatRange values =
+      hull(by(within(b, smallest, infinity)), by(within(b, -infinity, -smallest)));
   return with_nan(values, a.nan || b.nan || (has_infinity(a) && has_infinity(b)));
 }
 
@@ -232,7 +237,8 @@ FloatRange pow(R base, R exponent) {
   const FloatRange sizes = pow_of_sizes(neg(within(base, -infinity, -smallest)), exponent);
   const bool fixed = exponent.lo == exponent.hi;
   const bool odd = fixed && std::fabs(std::fmod(exponent.lo, 2)) == 1;
-  if (!odd && (!fixed || is_whole(exponent.lo) || base.lo == -infinity)) values = hull(values, sizes);
+  if (!odd && (!fixed || is_whole(exponent.lo) || base.lo == -infinity))
+    values = hull(values, sizes);
   if (odd || !fixed) values = hull(values, neg(sizes));
   if (!has_infinity(base) && !has_infinity(exponent)) values = finite_part(values);
   if ((base.nan && exponent.contains(0)) || (exponent.nan && base.contains(1))) {
@@ -248,7 +254,8 @@ FloatRange trunc(R a) { return {std::trunc(a.lo), std::trunc(a.hi), a.nan}; }
 FloatRange round_decimal(R a, const IntRange& digits) {
   if (!a.has_numbers()) return a;
   const auto to = [&](std::int64_t count) {
-    return FloatRange{machine::round_decimal(a.lo, count), machine::round_decimal(a.hi, count), a.nan};
+    return FloatRange{machine::round_decimal(a.lo, count), machine::round_decimal(a.hi, count),
+                      a.nan};
   };
   const Interval& counts = digits.interval();
   if (counts.bounded() && counts.hi - counts.lo <= 8) {
@@ -294,7 +301,9 @@ IntRange to_integers(Kind rounding, R a) {
     // An end this far out is what became of "no bound", and is not worth carrying as a bignum.
     if (value * side > 0x1p500 && finite.lo != finite.hi) return Bound::infinity(side);
     const Scalar operand = value;
-    return compute({rounding, Type::integer, Type::real, Expr()}, {&operand, 1}).value_or(0).integer();
+    return compute({rounding, Type::integer, Type::real, Expr()}, {&operand, 1})
+        .value_or(0)
+        .integer();
   };
   return Interval{end(finite.lo, -1), end(finite.hi, 1)};
 }

@@ -25,7 +25,8 @@ IntRange floordiv_by_positive(R x, R y) {
   const Interval ends{quotient(x.lo(), x.lo().sign() < 0 ? y.lo() : y.hi()),
                       quotient(x.hi(), x.hi().sign() < 0 ? y.hi() : y.lo())};
   const bool constant = y.congruence().modulus == 0;
-  return {ends, constant ? congruences::quotient(x.congruence(), y.congruence().residue) : Congruence{}};
+  return {ends,
+          constant ? congruences::quotient(x.congruence(), y.congruence().residue) : Congruence{}};
 }
 
 IntRange mod_by_positive(R x, R y) {
@@ -72,8 +73,8 @@ IntRange power_of_naturals(R base, R exponent) {
   const bool zero = base.lo().sign() == 0;
   Bound lo = natural_power(base.lo(), zero ? exponent.hi() : exponent.lo(), Bound::infinity(1));
   if (!lo.finite()) lo = cap();
-  const Bound hi =
-      natural_power(base.hi(), base.hi().sign() == 0 ? exponent.lo() : exponent.hi(), Bound::infinity(1));
+  const Bound hi = natural_power(base.hi(), base.hi().sign() == 0 ? exponent.lo() : exponent.hi(),
+                                 Bound::infinity(1));
   return Interval{lo, hi};
 }
 

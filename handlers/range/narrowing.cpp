@@ -74,7 +74,8 @@ bool RangeWalk::narrow_comparison(Kind kind, Expr a, Expr b, int depth) {
              narrow(self, ints::without(current(self).integer(), limit.lo().value()), depth);
     }
     const bool below = relation == Kind::lt || relation == Kind::le;
-    return narrow(self, below ? Range::at_most(limit.hi() - gap) : Range::at_least(limit.lo() + gap), depth);
+    return narrow(
+        self, below ? Range::at_most(limit.hi() - gap) : Range::at_least(limit.lo() + gap), depth);
   };
   return one_side(kind, a, b) && one_side(mirrored_comparison(kind), b, a);
 }
@@ -129,7 +130,8 @@ bool RangeWalk::narrow_integer(Expr node, const IntRange& range, int depth) {
     case Kind::neg:
       return narrow_first(ints::neg(range));
     case Kind::abs:
-      return narrow_first(ints::hull(ints::meet(operand(0), range), ints::meet(operand(0), ints::neg(range))));
+      return narrow_first(
+          ints::hull(ints::meet(operand(0), range), ints::meet(operand(0), ints::neg(range))));
     case Kind::minimum:
       return narrow_all(Range::at_least(range.lo()));
     case Kind::maximum:

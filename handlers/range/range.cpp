@@ -124,12 +124,14 @@ std::ostream& operator<<(std::ostream& out, const Range& range) {
   if (range.empty()) return out << "empty";
   if (range.type() == Type::boolean) {
     const auto [no, yes] = range.boolean();
-    return out << '{' << (no ? "False" : "") << (no && yes ? ", " : "") << (yes ? "True" : "") << '}';
+    return out << '{' << (no ? "False" : "") << (no && yes ? ", " : "") << (yes ? "True" : "")
+               << '}';
   }
   if (range.type() == Type::real) {
     const FloatRange& real = range.real();
     if (!real.has_numbers()) return out << "nan";
-    return out << '[' << Scalar(real.lo) << ", " << Scalar(real.hi) << (real.nan ? "] or nan" : "]");
+    return out << '[' << Scalar(real.lo) << ", " << Scalar(real.hi)
+               << (real.nan ? "] or nan" : "]");
   }
   const Interval& ends = range.integer().interval();
   const auto [modulus, residue] = range.integer().congruence();

@@ -77,7 +77,8 @@ Range RangeWalk::symbol(Expr symbol) const {
   if (declared_ == nullptr) return Range::all(symbol.type());
   const Range* bound = declared_->find(symbol.name(), symbol.name_hash());
   if (bound == nullptr && !declared_->default_value()) return Range::all(symbol.type());
-  Range range = declared_range(symbol, bound != nullptr ? *bound : declared_->default_value()(symbol));
+  Range range =
+      declared_range(symbol, bound != nullptr ? *bound : declared_->default_value()(symbol));
   return range.type() == Type::integer ? int_ranges::capped(range.integer()) : range;
 }
 
@@ -99,7 +100,8 @@ void RangeWalk::visited(Expr node, Range& range) {
 
 Range RangeWalk::otherwise(const Site& site, std::span<const Range> operands) {
   // A square is never negative, though a product of two such ranges may be.
-  if (site.kind == Kind::mul && operands.size() == 2 && site.node.operand(0).is(site.node.operand(1))) {
+  if (site.kind == Kind::mul && operands.size() == 2 &&
+      site.node.operand(0).is(site.node.operand(1))) {
     const Range size = transfer({Kind::abs, site.type, site.type, site.node}, operands.first(1));
     Range square = transfer(site, std::array{size, size});
     if (site.type == Type::integer) return meet(square, transfer(site, operands));
@@ -118,9 +120,12 @@ namespace {
 
 }  // namespace
 
-inline void RangeWalk::add_arm(const Arm<Range>& arm, Range& values) { widen(values, arm.shared()); }
+inline void RangeWalk::add_arm(const Arm<Range>& arm, Range& values) {
+  widen(values, arm.shared());
+}
 
-inline void RangeWalk::add_arm_if(const Arm<Range>& arm, Expr condition, bool truth, Range& values) {
+inline void RangeWalk::add_arm_if(const Arm<Range>& arm, Expr condition, bool truth,
+                                  Range& values) {
   Branch branch(*this);
   if (branch.assume(condition, truth)) add_arm(arm, values);
 }
@@ -158,7 +163,9 @@ BoolRange RangeWalk::short_circuit(Arms arms, bool stop_at) {
   return stop_at ? BoolRange{may_go_on, may_stop} : BoolRange{may_stop, may_go_on};
 }
 
-Range RangeWalk::operator()(const op::and_& /*at*/, Arms arms) { return short_circuit(arms, false); }
+Range RangeWalk::operator()(const op::and_& /*at*/, Arms arms) {
+  return short_circuit(arms, false);
+}
 Range RangeWalk::operator()(const op::or_& /*at*/, Arms arms) { return short_circuit(arms, true); }
 
 Range range_of(AnyExpr expr, const Ranges& ranges) {

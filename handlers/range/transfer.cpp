@@ -17,7 +17,8 @@ using R = const Range&;
 bool is_real(R a) { return a.type() == Type::real; }
 
 BoolRange less(R a, R b, bool or_equal) {
-  const auto decide = [or_equal](const auto& a_lo, const auto& a_hi, const auto& b_lo, const auto& b_hi) {
+  const auto decide = [or_equal](const auto& a_lo, const auto& a_hi, const auto& b_lo,
+                                 const auto& b_hi) {
     return or_equal ? BoolRange{a_hi > b_lo, a_lo <= b_hi} : BoolRange{a_hi >= b_lo, a_lo < b_hi};
   };
   if (!is_real(a)) {
@@ -56,10 +57,8 @@ struct Transfer {
   SYMWALK_ON_NUMBERS(mod)
 #undef SYMWALK_ON_NUMBERS
 
-#define SYMWALK_ON_INTEGERS(name, function)           \
-  Range operator()(const op::name&, R a, R b) const { \
-    return function(a.integer(), b.integer());        \
-  }
+#define SYMWALK_ON_INTEGERS(name, function) \
+  Range operator()(const op::name&, R a, R b) const { return function(a.integer(), b.integer()); }
   SYMWALK_ON_INTEGERS(clean_div, ints::clean_div)
   SYMWALK_ON_INTEGERS(trunc_div, ints::trunc_div)
   SYMWALK_ON_INTEGERS(trunc_mod, ints::trunc_mod)
@@ -83,9 +82,15 @@ struct Transfer {
     return BoolRange{a.boolean().may_be_true, a.boolean().may_be_false};
   }
 
-  Range operator()(const op::truediv& /*at*/, R a, R b) const { return floats::divide(a.real(), b.real()); }
-  Range operator()(const op::pow& /*at*/, R a, R b) const { return floats::pow(a.real(), b.real()); }
-  Range operator()(const op::to_float& /*at*/, R a) const { return floats::from_integers(a.integer()); }
+  Range operator()(const op::truediv& /*at*/, R a, R b) const {
+    return floats::divide(a.real(), b.real());
+  }
+  Range operator()(const op::pow& /*at*/, R a, R b) const {
+    return floats::pow(a.real(), b.real());
+  }
+  Range operator()(const op::to_float& /*at*/, R a) const {
+    return floats::from_integers(a.integer());
+  }
   Range operator()(const op::trunc& /*at*/, R a) const { return floats::trunc(a.real()); }
   Range operator()(const op::round_decimal& /*at*/, R a, R digits) const {
     if (is_real(a)) return floats::round_decimal(a.real(), digits.integer());
@@ -99,11 +104,13 @@ struct Transfer {
   }
 
   template <class Op>
-  requires(info(Op::id).typing == Typing::rounding) Range operator()(const Op& at, R a) const {
+    requires(info(Op::id).typing == Typing::rounding)
+  Range operator()(const Op& at, R a) const {
     return floats::to_integers(at.kind, a.real());
   }
   template <class Op>
-  requires(Op::id >= Kind::sqrt && Op::id <= Kind::atan) Range operator()(const Op& at, R a) const {
+    requires(Op::id >= Kind::sqrt && Op::id <= Kind::atan)
+  Range operator()(const Op& at, R a) const {
     return is_real(a) ? floats::math(at.kind, a.real()) : floats::logarithm(at.kind, a.integer());
   }
 

@@ -19,15 +19,16 @@ concept Number = std::is_arithmetic_v<T> || std::same_as<T, Integer> || std::sam
 
 template <class... Args>
 concept ExprOperands =
-    (std::same_as<Args, Expr> || ...) && ((std::same_as<Args, Expr> || Number<Args>)&&...);
+    (std::same_as<Args, Expr> || ...) && ((std::same_as<Args, Expr> || Number<Args>) && ...);
 
 template <class... Args>
-concept GinacOperands = (GinacObject<Args> || ...) && ((GinacObject<Args> || Number<Args>)&&...);
+concept GinacOperands = (GinacObject<Args> || ...) && ((GinacObject<Args> || Number<Args>) && ...);
 
 template <class... Args>
 concept OperandList =
     sizeof...(Args) == 1 && ((std::same_as<typename Args::value_type, Expr> ||
-                              std::same_as<typename Args::value_type, GiNaC::ex>)&&...);
+                              std::same_as<typename Args::value_type, GiNaC::ex>) &&
+                             ...);
 
 template <class... Args>
 concept Operands = ExprOperands<Args...> || GinacOperands<Args...> || OperandList<Args...>;
@@ -73,10 +74,10 @@ decltype(auto) gathered(const Args&... args) {
 
 }  // namespace detail
 
-#define SYMWALK_ROW(name, ...)                          \
-  template <class... Args>                              \
-  requires Operands<Args...>                            \
-  auto name(const Args&... args) {                      \
+#define SYMWALK_ROW(name, ...)                           \
+  template <class... Args>                               \
+    requires Operands<Args...>                           \
+  auto name(const Args&... args) {                       \
     return build(Kind::name, detail::gathered(args...)); \
   }
 SYMWALK_OPS(SYMWALK_ROW)
@@ -90,7 +91,8 @@ SYMWALK_API Expr power(Expr a, Expr b);
 
 #define SYMWALK_OPERATOR(token, builder)        \
   template <class A, class B>                   \
-  requires ExprOperands<A, B> Expr operator token(const A& a, const B& b) { \
+    requires ExprOperands<A, B>                 \
+  Expr operator token(const A& a, const B& b) { \
     return builder(a, b);                       \
   }
 SYMWALK_OPERATOR(+, add)
@@ -104,7 +106,8 @@ SYMWALK_OPERATOR(>=, ge)
 #undef SYMWALK_OPERATOR
 
 template <class A, class B>
-requires ExprOperands<A, B> Expr operator-(const A& a, const B& b) {
+  requires ExprOperands<A, B>
+Expr operator-(const A& a, const B& b) {
   const auto both = detail::gathered(a, b);
   return subtract(both[0], both[1]);
 }

@@ -43,9 +43,8 @@ class Walker {
   using Dispatch = detail::Dispatch<H>;
   using Arms = std::span<const Arm<Value>>;
   /// A handler with `known` keeps the memo itself, and so decides what an arm may leave behind.
-  static constexpr bool handler_remembers = requires(H& handler, Expr node) {
-    handler.known(node);
-  };
+  static constexpr bool handler_remembers =
+      requires(H& handler, Expr node) { handler.known(node); };
 
   void push(Expr node) {
     if (recall(node)) return;

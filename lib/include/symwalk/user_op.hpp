@@ -42,8 +42,10 @@ class SYMWALK_API UserOp {
   [[nodiscard]] Expr build(std::span<const Expr> operands) const;
   [[nodiscard]] GiNaC::ex build(std::span<const GiNaC::ex> operands) const;
   template <class... Args>
-  requires Operands<Args...>
-  auto operator()(const Args&... args) const { return build(detail::gathered(args...)); }
+    requires Operands<Args...>
+  auto operator()(const Args&... args) const {
+    return build(detail::gathered(args...));
+  }
 
  private:
   struct Definition;

@@ -27,7 +27,9 @@ enum class Class : std::uint8_t {
   other,
 };
 
-inline const GiNaC::basic& node_of(const GiNaC::ex& expr) { return GiNaC::ex_to<GiNaC::basic>(expr); }
+inline const GiNaC::basic& node_of(const GiNaC::ex& expr) {
+  return GiNaC::ex_to<GiNaC::basic>(expr);
+}
 
 Class classify_slowly(const GiNaC::basic& node);
 

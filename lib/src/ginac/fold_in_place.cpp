@@ -1,5 +1,5 @@
-#include "ginac/borrow.hpp"
 #include "symwalk/detail/fold_in_place.hpp"
+#include "ginac/borrow.hpp"
 #include "symwalk/ginac.hpp"
 #include "symwalk/primitives.hpp"
 

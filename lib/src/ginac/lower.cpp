@@ -81,7 +81,8 @@ class Reader {
     const Signed value = read_new(expr, what, role);
     --depth_;
     if (shared) seen_.push(hash, Seen{address, role, value});
-    if (keep_subtrees_ && !value.negative && (what == Class::operation || what == Class::typed_symbol)) {
+    if (keep_subtrees_ && !value.negative &&
+        (what == Class::operation || what == Class::typed_symbol)) {
       memory_.subtrees.push(value.magnitude, expr);
     }
     return value;
@@ -165,7 +166,8 @@ class Reader {
 
   [[gnu::noinline]] Signed finish(const Operation& op, std::size_t first, bool rational) {
     const Kind kind = op.kind();
-    if (kind != Kind::user && (!rational || (kind != Kind::floor_to_int && kind != Kind::ceil_to_int))) {
+    if (kind != Kind::user &&
+        (!rational || (kind != Kind::floor_to_int && kind != Kind::ceil_to_int))) {
       return plain(combine(kind, first));
     }
     const Expr result = kind == Kind::user ? program_.apply(*op.user_op(), exprs_.from(first))
@@ -186,7 +188,8 @@ class Reader {
       // GiNaC rewrites abs(x)^2 as x*conjugate(x), which over the reals is x*x.
       if (name == "conjugate" || name == "real_part") return Kind::identity;
       const OpInfo* op = find_op(name);
-      if (op != nullptr && (op->kind == Kind::abs || (op->kind >= Kind::exp && op->kind <= Kind::atan))) {
+      if (op != nullptr &&
+          (op->kind == Kind::abs || (op->kind >= Kind::exp && op->kind <= Kind::atan))) {
         return op->kind;
       }
     }

@@ -14,7 +14,9 @@
 namespace symwalk {
 
 // NOLINTBEGIN(cert-err58-cpp): GiNaC registers a class through a static object.
-GINAC_IMPLEMENT_REGISTERED_CLASS(TypedSymbol, symbol)
+// With hidden symbols GiNaC cannot find a class's parent, so each names its own print method.
+GINAC_IMPLEMENT_REGISTERED_CLASS_OPT(TypedSymbol, symbol,
+                                     print_func<GiNaC::print_context>(&TypedSymbol::do_print))
 GINAC_IMPLEMENT_REGISTERED_CLASS_OPT(ExactLeaf, basic,
                                      print_func<GiNaC::print_context>(&ExactLeaf::do_print))
 GINAC_IMPLEMENT_REGISTERED_CLASS_OPT(Operation, basic,
@@ -35,9 +37,7 @@ int three_way(const T& a, const T& b) {
   fail(Errc::unsupported, "GiNaC archives cannot hold symwalk's nodes; store to_text(expr)");
 }
 
-std::string_view key_of(const UserOp* op) {
-  return op == nullptr ? std::string_view() : op->key();
-}
+std::string_view key_of(const UserOp* op) { return op == nullptr ? std::string_view() : op->key(); }
 
 /// As Program counts it, but for conversions. GiNaC's own nodes cache no depth, so this descends
 /// through them, at most `room` levels. Terms and factors are not counted, as lowering may merge
@@ -151,7 +151,8 @@ std::optional<Scalar> Operation::folded() const {
   try {
     if (!user_) return fold_constants(kind_, values);
     Point arguments;
-    for (std::size_t i = 0; i < values.size(); ++i) arguments.set(user_->parameters()[i], values[i]);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      arguments.set(user_->parameters()[i], values[i]);
     return detail::fold_in_place(to_ex(user_->body()), arguments);
   } catch (const Error&) {
     // A power too large to compute still has a range, and may lie in a branch never taken.
@@ -167,8 +168,9 @@ GiNaC::ex Operation::eval() const {
   for (const GiNaC::ex& operand : operands_) {
     deepest = std::max(deepest, depth_of(operand, limits::nesting));
   }
-  const bool free_sign = kind_ == Kind::neg && !(borrow::classify(operands_[0]) == Class::operation &&
-                                                 GiNaC::ex_to<Operation>(operands_[0]).kind() == Kind::neg);
+  const bool free_sign =
+      kind_ == Kind::neg && !(borrow::classify(operands_[0]) == Class::operation &&
+                              GiNaC::ex_to<Operation>(operands_[0]).kind() == Kind::neg);
   depth_ = deepest + (free_sign ? 0 : 1);
   if (depth_ > limits::nesting) fail_too_deep();
   return hold();
@@ -176,7 +178,7 @@ GiNaC::ex Operation::eval() const {
 
 GiNaC::ex Operation::derivative(const GiNaC::symbol& variable) const {
   if (!has(variable)) return 0;
-  fail(Errc::unsupported, user_ ? user_->name() : info(kind_).name,
+  fail(Errc::unsupported, user_ ? user_->name() : symwalk::info(kind_).name,
        " has no derivative; Analyzer::stride gives the difference of neighbouring values");
 }
 
@@ -204,8 +206,8 @@ unsigned Operation::calchash() const {
     // GiNaC's hash of a number is weak: all integers near 2**62 share one.
     const bool whole = borrow::classify(operand) == Class::number &&
                        GiNaC::ex_to<GiNaC::numeric>(operand).is_integer();
-    hash = detail::mix(hash, whole ? constant_value(operand).value_or(0).integer().hash()
-                                   : operand.gethash());
+    hash = detail::mix(
+        hash, whole ? constant_value(operand).value_or(0).integer().hash() : operand.gethash());
   }
   if ((flags & Flags::evaluated) != 0) {
     hashvalue = hash;
@@ -216,7 +218,7 @@ unsigned Operation::calchash() const {
 
 void Operation::do_print(const GiNaC::print_context& context, unsigned /*level*/) const {
   const bool pairs = kind_ == Kind::piecewise;
-  context.s << (user_ ? user_->info() : info(kind_)).spelling() << '(';
+  context.s << (user_ ? user_->info() : symwalk::info(kind_)).spelling() << '(';
   for (std::size_t i = 0; i < nops(); ++i) {
     context.s << (i > 0 ? ", " : "") << (pairs && i % 2 == 0 ? "(" : "");
     operands_[i].print(context);

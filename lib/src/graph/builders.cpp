@@ -22,11 +22,12 @@ struct Rebuilder {
     if (bound == nullptr && !replacements.default_value()) {
       return target.symbol(symbol.name(), symbol.type());
     }
-    const Expr value = target.import(bound != nullptr ? *bound : replacements.default_value()(symbol));
+    const Expr value =
+        target.import(bound != nullptr ? *bound : replacements.default_value()(symbol));
     if (value.type() == symbol.type()) return value;
     if (value.type() == Type::integer && symbol.type() == Type::real) return to_float(value);
-    fail(Errc::type, "the ", symbol.type(), " symbol ", symbol, " cannot stand for ", excerpt(value),
-         ", whose type is ", value.type());
+    fail(Errc::type, "the ", symbol.type(), " symbol ", symbol, " cannot stand for ",
+         excerpt(value), ", whose type is ", value.type());
   }
   Expr operator()(const UserOp& op, Values operands) const { return target.apply(op, operands); }
   [[nodiscard]] Expr otherwise(const Site& site, Values operands) const {
@@ -45,7 +46,8 @@ Expr build(Kind kind, std::span<const Expr> operands) {
     fail(Errc::arity, info(kind).name, " was given no operands, and so no Program to build in");
   }
   Program& program = detail::program_of(operands[0]);
-  if (info(kind).arity != Arity::folded || operands.size() > 2) return program.apply(kind, operands);
+  if (info(kind).arity != Arity::folded || operands.size() > 2)
+    return program.apply(kind, operands);
   return operands.size() == 1 ? operands[0] : program.extend(kind, operands[0], operands[1]);
 }
 

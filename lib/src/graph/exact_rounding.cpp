@@ -88,7 +88,8 @@ Expr round_exactly(Kind rounding, Expr rational) {
   const Fraction value = Walker(fractions)(rational);
   const Expr divisor = fractions.scaled(value.scale, value.bottom);
   if (divisor.kind() == Kind::constant && divisor.value() == 1) return value.top;
-  return rounding == Kind::floor_to_int ? floordiv(value.top, divisor) : ceildiv(value.top, divisor);
+  return rounding == Kind::floor_to_int ? floordiv(value.top, divisor)
+                                        : ceildiv(value.top, divisor);
 }
 
 }  // namespace symwalk

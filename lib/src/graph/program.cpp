@@ -82,7 +82,8 @@ Expr Program::constant(const Scalar& value) {
   if (type == Type::real && std::isnan(value.real())) {
     word = std::bit_cast<std::int64_t>(std::numeric_limits<double>::quiet_NaN());
   }
-  const std::uint32_t hash = big ? value.integer().hash() : mix(0, static_cast<std::uint64_t>(word));
+  const std::uint32_t hash =
+      big ? value.integer().hash() : mix(0, static_cast<std::uint64_t>(word));
   const std::uint32_t known = nodes_.find(hash, [&](const Node& node) {
     return node.kind == Kind::constant && node.type == type && node.big == big &&
            (big ? big_constants_[node.first] == value.integer() : node.word() == word);
@@ -93,7 +94,11 @@ Expr Program::constant(const Scalar& value) {
     big_constants_.push_back(value.integer());
   }
   const auto bits = static_cast<std::uint64_t>(word);
-  return {*this, nodes_.push(hash, Node{.kind = Kind::constant, .type = type, .big = big, .count = static_cast<std::uint32_t>(bits >> 32U), .first = static_cast<std::uint32_t>(bits)})};
+  return {*this, nodes_.push(hash, Node{.kind = Kind::constant,
+                                        .type = type,
+                                        .big = big,
+                                        .count = static_cast<std::uint32_t>(bits >> 32U),
+                                        .first = static_cast<std::uint32_t>(bits)})};
 }
 
 void Program::require_own(Expr operand) const {
@@ -124,7 +129,8 @@ Expr Program::intern(Kind kind, Type type, std::span<const std::uint32_t> words,
   std::uint32_t depth = 0;
   for (const std::uint32_t id : children) depth = std::max(depth, depth_above(kind, {*this, id}));
   const auto first = static_cast<std::uint32_t>(operands_.size());
-  const Node node{.kind = kind, .type = type, .depth = checked_depth(depth), .count = arity, .first = first};
+  const Node node{
+      .kind = kind, .type = type, .depth = checked_depth(depth), .count = arity, .first = first};
   for (const std::uint32_t id : children) note_use(id);
   operands_.append(words);
   return {*this, nodes_.push(hash, node)};
@@ -185,7 +191,11 @@ Expr Program::extend(Kind kind, Expr left, Expr right) {
   });
   if (known != absent) return {*this, known};
 
-  Node node{.kind = kind, .type = base.type, .depth = checked_depth(std::max<std::uint32_t>(base.depth, right.depth() + 1)), .count = base.count + 1, .first = base.first};
+  Node node{.kind = kind,
+            .type = base.type,
+            .depth = checked_depth(std::max<std::uint32_t>(base.depth, right.depth() + 1)),
+            .count = base.count + 1,
+            .first = base.first};
   const std::uint32_t end = base.first + base.count;
   // Spare slots hold `absent`. Whoever fills the one after `left` shares its other operands.
   if (end < operands_.size() && operands_[end] == absent) {
@@ -225,7 +235,8 @@ const UserOp* Program::find_user_op(std::string_view name) const {
 Expr Program::apply(const UserOp& op, std::span<const Expr> operands) {
   const std::span<const Expr> parameters = op.parameters();
   if (operands.size() != parameters.size()) {
-    fail(Errc::arity, op.name(), " takes ", parameters.size(), " operand(s), not ", operands.size());
+    fail(Errc::arity, op.name(), " takes ", parameters.size(), " operand(s), not ",
+         operands.size());
   }
   detail::SmallVector<std::uint32_t, 8> words;
   Env<Expr> arguments;

@@ -38,8 +38,8 @@ std::uint64_t magnitude(std::int64_t value) {
 cln::cl_I join_limbs(std::span<const std::uint64_t> limbs) {
   if (limbs.size() == 1) return limbs[0];
   const std::size_t half = limbs.size() / 2;
-  return cln::logior(join_limbs(limbs.first(half)),
-                     cln::ash(join_limbs(limbs.subspan(half)), static_cast<long>(half * limb_bits)));
+  return cln::logior(join_limbs(limbs.first(half)), cln::ash(join_limbs(limbs.subspan(half)),
+                                                             static_cast<long>(half * limb_bits)));
 }
 
 /// CLN caches powers of ten in a global table.

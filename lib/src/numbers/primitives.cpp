@@ -136,7 +136,8 @@ struct Primitives {
     if (a.type() == Type::real || x != HUGE_VAL) return checked(log(x), x);
     const std::uint64_t bits = a.integer().bits();
     int carry = 0;
-    const double fraction = std::frexp(Integer::ratio(a.integer(), Integer(1) << (bits - 1)), &carry);
+    const double fraction =
+        std::frexp(Integer::ratio(a.integer(), Integer(1) << (bits - 1)), &carry);
     return log(fraction) + log(2.0) * (static_cast<double>(bits - 1) + carry);
   }
   Scalar operator()(const op::log& /*at*/, S a) { return logarithm(a, std::log); }

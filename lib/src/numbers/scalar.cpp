@@ -24,8 +24,9 @@ std::string Scalar::to_string() const {
   const double size = std::fabs(value);
   const bool plain = size == 0 || (size >= 1e-4 && size < 1e16);
   std::array<char, 40> digits{};
-  const auto written = std::to_chars(digits.data(), digits.data() + digits.size(), value,
-                                     plain ? std::chars_format::fixed : std::chars_format::scientific);
+  const auto written =
+      std::to_chars(digits.data(), digits.data() + digits.size(), value,
+                    plain ? std::chars_format::fixed : std::chars_format::scientific);
   std::string text(digits.data(), written.ptr);
   if (text.find_first_of(".e") == std::string::npos) text += ".0";
   return text;

@@ -49,7 +49,8 @@ Fragment Layout::join(Precedence precedence, std::span<const Part> parts) {
   for (const Part& part : parts) {
     add_letters(part.parenthesised ? "(" : part.text, first);
     if (const Fragment& inner = part.fragment; inner.length > 0) {
-      pieces_.push_back({inner.first, inner.count > 0 ? inner.count : inner.length, inner.count > 0});
+      pieces_.push_back(
+          {inner.first, inner.count > 0 ? inner.count : inner.length, inner.count > 0});
     }
     if (part.parenthesised) add_letters(")", first);
   }
@@ -81,7 +82,8 @@ void Layout::write_prefix(const Fragment& fragment, std::size_t most, std::strin
     if (next.nested) {
       open.push_back(next);
     } else {
-      out.append(letters_.data() + next.first, std::min<std::size_t>(next.count, goal - out.size()));
+      out.append(letters_.data() + next.first,
+                 std::min<std::size_t>(next.count, goal - out.size()));
     }
   }
 }

@@ -148,7 +148,8 @@ class Parser {
   void require_function(const Token& name) const {
     if (find_spelling(name.text) != nullptr || program_.find_user_op(name.text) != nullptr) return;
     Suggestion suggestion(name.text);
-    for_each_spelling([&](std::string_view word, const OpInfo&) { suggestion.consider(word, word); });
+    for_each_spelling(
+        [&](std::string_view word, const OpInfo&) { suggestion.consider(word, word); });
     for (const OpInfo& op : std::span(op_table).first(op_count)) {
       suggestion.consider(op.name, op.spelling());
     }
@@ -309,7 +310,8 @@ class Parser {
     const OpInfo* op = find_spelling(call.token.text);
     if (op == nullptr) {
       push(program_.apply(*program_.find_user_op(call.token.text), taken_));
-    } else if (rational && taken_.size() == 1 && (call.token.is("floor") || call.token.is("ceiling"))) {
+    } else if (rational && taken_.size() == 1 &&
+               (call.token.is("floor") || call.token.is("ceiling"))) {
       push(round_exactly(op->kind, taken_[0]));
     } else {
       push_applied(op->kind, rational);

@@ -69,7 +69,8 @@ class TextPrinter {
     forms_.clear();
     for (const Printed& operand : operands) forms_.push_back(operand.text);
     const Typing typing = site.op().typing;
-    if (typing == Typing::measure || typing == Typing::rounding || typing == Typing::unchanged) return;
+    if (typing == Typing::measure || typing == Typing::rounding || typing == Typing::unchanged)
+      return;
     std::size_t anchor = 0;
     while (anchor < operands.size() && (site.node.operand(anchor).type() != Type::real ||
                                         operands[anchor].unconverted.length > 0)) {
@@ -77,7 +78,8 @@ class TextPrinter {
     }
     // Two leading integers in a sum or product would be combined before their conversion.
     const bool in_order = site.kind == Kind::add || site.kind == Kind::mul;
-    if (typing != Typing::real && (anchor == operands.size() || (in_order && anchor > 1))) anchor = 0;
+    if (typing != Typing::real && (anchor == operands.size() || (in_order && anchor > 1)))
+      anchor = 0;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (operands[i].unconverted.length > 0 && (i != anchor || typing == Typing::real)) {
         forms_[i] = operands[i].unconverted;

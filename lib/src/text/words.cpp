@@ -68,10 +68,12 @@ bool is_space(char32_t code) {
 // pasted minus sign is reported and never becomes part of a name.
 bool is_name_character(char32_t code) {
   if (code < 0x80) {
-    return within(code, 'a', 'z') || within(code, 'A', 'Z') || within(code, '0', '9') || code == '_';
+    return within(code, 'a', 'z') || within(code, 'A', 'Z') || within(code, '0', '9') ||
+           code == '_';
   }
   if (code < 0xC0) return code == 0xAA || code == 0xB5 || code == 0xBA;
-  if (within(code, 0x2000, 0x2BFF)) return within(code, 0x2090, 0x209C) || within(code, 0x2102, 0x2139);
+  if (within(code, 0x2000, 0x2BFF))
+    return within(code, 0x2090, 0x209C) || within(code, 0x2102, 0x2139);
   return code != 0xD7 && code != 0xF7 && !within(code, 0x2C2, 0x2FF) &&
          !within(code, 0x2E00, 0x2E7F) && !within(code, 0x3000, 0x3004) &&
          !within(code, 0x3008, 0x3020) && !within(code, 0xE000, 0xF8FF) &&

@@ -184,9 +184,8 @@ class Dispatch {
 
   template <class Op, class... Args>
   static Value derived(H& handler, const Op& op, const Args&... args) {
-    if constexpr (!KeepsDerivedOps<H> && requires(Emitter& emit) {
-                    expand(op, emit, Term{args, op.operand_type}...);
-                  }) {
+    if constexpr (!KeepsDerivedOps<H> &&
+                  requires(Emitter& emit) { expand(op, emit, Term{args, op.operand_type}...); }) {
       Emitter emit{handler, op.node};
       return expand(op, emit, Term{args, op.operand_type}...).value;
     } else {

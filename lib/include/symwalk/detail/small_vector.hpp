@@ -93,9 +93,7 @@ class SmallVector {
 
  private:
   [[nodiscard]] T* local() { return reinterpret_cast<T*>(bytes_.data()); }
-  [[nodiscard]] bool on_heap() const {
-    return begin_ != reinterpret_cast<const T*>(bytes_.data());
-  }
+  [[nodiscard]] bool on_heap() const { return begin_ != reinterpret_cast<const T*>(bytes_.data()); }
 
   [[gnu::noinline]] T& grow_and_push(T&& item) {
     grow(size() + 1);

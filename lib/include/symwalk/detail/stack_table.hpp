@@ -12,8 +12,8 @@ inline constexpr std::uint32_t absent = UINT32_MAX;
 
 /// Folds a word into a hash. The same in every process, unlike GiNaC's and unlike addresses.
 constexpr std::uint32_t mix(std::uint32_t hash, std::uint64_t word) {
-  const std::uint64_t spread = (word ^ (word >> 32U) ^ (std::uint64_t{hash} << 16U) ^ 0x5bd1e995U) *
-                               0x9e3779b97f4a7c15U;
+  const std::uint64_t spread =
+      (word ^ (word >> 32U) ^ (std::uint64_t{hash} << 16U) ^ 0x5bd1e995U) * 0x9e3779b97f4a7c15U;
   return static_cast<std::uint32_t>(spread >> 32U);
 }
 
