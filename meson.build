@@ -37,3 +37,5 @@ symwalk_dep = declare_dependency(
   include_directories: [lib_include, handlers_include],
   dependencies: [ginac_dep, cln_dep, threads_dep],
 )
+
+subdir('test')

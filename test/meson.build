@@ -12,6 +12,7 @@ reference_lib = static_library(
 bridge_lib = static_library(
   'bridge',
   'support/bridge.cpp',
+  'support/faults.cpp',
   dependencies: symwalk_dep,
   override_options: ['optimization=1'],
 )
@@ -34,6 +35,7 @@ catch_main = static_library(
 # Each folder adds `suites += {'NAME': {'sources': files(...)}}`, which becomes test/test_NAME.
 # Optional keys: 'dependencies', 'cpp_args', and for the run 'env' and 'depends'.
 suites = {}
+subdir('fuzz')
 
 foreach name, suite : suites
   test(

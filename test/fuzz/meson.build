@@ -1,0 +1,1 @@
+executable('campaign', 'campaign.cpp', dependencies: support_dep, build_by_default: false)
