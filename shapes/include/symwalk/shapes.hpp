@@ -1,0 +1,6 @@
+#pragma once
+
+// All that a tracing compiler needs for symbolic shapes.
+#include "symwalk/guard_checker.hpp"
+#include "symwalk/shape_env.hpp"
+#include "symwalk/shape_registry.hpp"
