@@ -36,6 +36,7 @@ catch_main = static_library(
 # Optional keys: 'dependencies', 'cpp_args', and for the run 'env' and 'depends'.
 suites = {}
 subdir('fuzz')
+subdir('codegen')
 
 foreach name, suite : suites
   test(

@@ -1,0 +1,382 @@
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <future>
+#include <optional>
+#include <thread>
+
+#include "../machine/semantics.hpp"
+#include "plan.hpp"
+#include "state.hpp"
+#include "symwalk/evaluate.hpp"
+
+namespace symwalk {
+namespace {
+
+using machine::block_lanes;
+using machine::Bounds;
+using machine::Plan;
+
+/// Below this, making a Plan costs more than calling the compiled code at each point.
+constexpr std::size_t fewest_for_lanes = 256;
+/// Below this, starting a thread costs more than it saves.
+constexpr std::size_t fewest_for_a_thread = std::size_t{1} << 17U;
+
+/// Where a parameter's values come from. One that is not used keeps the default.
+struct Source {
+  const InputColumn* column = nullptr;
+  /// A loop's variable is `point / period % extent`.
+  std::size_t period = 0;
+  std::size_t extent = 0;
+  Scalar fixed{};
+
+  [[nodiscard]] bool is_loop() const { return period != 0; }
+  [[nodiscard]] bool is_fixed() const { return column == nullptr && !is_loop(); }
+  /// Of a source that is not fixed.
+  [[nodiscard]] Word at(std::size_t point) const {
+    if (is_loop()) return static_cast<Word>(point / period % extent);
+    if (column->type() == Type::boolean)
+      return static_cast<const bool*>(column->data())[point] ? 1 : 0;
+    Word word = 0;
+    std::memcpy(&word, static_cast<const Word*>(column->data()) + point, sizeof word);
+    return word;
+  }
+};
+
+/// A block of a nest is all of its inner loops, and some iterations of the next loop out.
+struct Tiling {
+  std::size_t inner = 1;  ///< The points of the inner loops.
+  std::size_t lanes = block_lanes;
+  /// The points of the inner loops and the next. No block crosses a multiple of this.
+  std::size_t row = SIZE_MAX;
+
+  static Tiling of(const std::vector<Loop>& loops) {
+    std::size_t inner = 1;
+    for (std::size_t i = loops.size(); i-- > 0;) {
+      const auto extent = static_cast<std::size_t>(loops[i].extent);
+      if (extent > block_lanes / inner) {
+        const std::size_t blocks = (extent - 1) / (block_lanes / inner) + 1;
+        return {inner, inner * ((extent - 1) / blocks + 1), inner * extent};
+      }
+      inner *= extent;
+    }
+    return {inner, inner, inner};
+  }
+  [[nodiscard]] machine::Loops variation(const Source& loop) const {
+    if (loop.period < inner) return machine::with_lane;
+    return loop.period == inner && lanes != inner ? machine::with_both : machine::with_block;
+  }
+};
+
+/// Bounds around `seen` that are likely to hold the rest of a column too. They grow by powers of
+/// two, so a batch is planned again only a few times.
+Bounds roomy(Bounds seen) {
+  const auto ones = [](Word value) {
+    return static_cast<Word>(
+        (std::uint64_t{1} << std::bit_width(static_cast<std::uint64_t>(value))) - 1);
+  };
+  return {seen.lo < 0 ? ~ones(~seen.lo) : std::min<Word>(seen.lo, 1),
+          ones(std::max<Word>(seen.hi, 0))};
+}
+
+class Batch {
+ public:
+  /// The results start at point number `first`.
+  Batch(const Compiled::State& state, const std::vector<OutputColumn>& results, std::size_t first)
+      : state_(state), results_(results), first_(first), sources_(state.parameters.size()) {
+    if (results.size() != state.roots.size()) {
+      fail(Errc::arity, "the compiled code gives ", state.roots.size(), " results, not ",
+           results.size());
+    }
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      require_length(results[i].size(), "result ", i);
+      if (results[i].type() != state.result_types[i]) {
+        fail(Errc::type, "result ", i, " is of type ", state.result_types[i],
+             ", but its array is of type ", results[i].type());
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return results_[0].size(); }
+
+  void bind(const std::vector<NamedColumn>& columns, const Point& fixed) {
+    Env<Source> varying;
+    for (const NamedColumn& column : columns) {
+      require_length(column.values.size(), "the column ", column.symbol.text());
+      require_apart(column);
+      declare(varying, column.symbol, {.column = &column.values}, fixed);
+    }
+    bind(varying, fixed);
+  }
+
+  void bind(const std::vector<Loop>& loops, const Point& fixed) {
+    Env<Source> varying;
+    std::size_t period = std::max<std::size_t>(count_points(loops), 1);
+    for (const Loop& loop : loops) {
+      const auto extent = static_cast<std::size_t>(std::max<Word>(loop.extent, 1));
+      period = std::max<std::size_t>(period / extent, 1);
+      declare(varying, loop.symbol, {.period = period, .extent = extent}, fixed);
+    }
+    bind(varying, fixed);
+    if (size() != 0) tiling_ = Tiling::of(loops);
+    unit_ = "point ";
+  }
+
+  void run(BatchOptions options) const {
+    const std::size_t allowed =
+        options.threads != 0 ? options.threads : std::thread::hardware_concurrency();
+    const std::size_t threads =
+        std::max<std::size_t>(std::min(allowed, size() / fewest_for_a_thread), 1);
+    const auto start = [&](std::size_t part) {
+      return first_ + (part == threads ? size() : size() / threads * part);
+    };
+    std::vector<std::future<void>> others;
+    for (std::size_t part = 1; part < threads; ++part) {
+      others.push_back(std::async(std::launch::async | std::launch::deferred,
+                                  [&, part] { run_part(start(part), start(part + 1)); }));
+    }
+    // In this order, the error that comes out is the one at the earliest point.
+    run_part(start(0), start(1));
+    for (std::future<void>& other : others) other.get();
+  }
+
+ private:
+  void require_length(std::size_t length, std::string_view what, const auto& which) const {
+    if (length == size()) return;
+    fail(Errc::invalid_argument, what, which, " has ", length, " elements, but result 0 has ",
+         size());
+  }
+
+  void require_apart(const NamedColumn& input) const {
+    const auto extent = [](const auto& column) {
+      const auto begin = reinterpret_cast<std::uintptr_t>(column.data());
+      return std::pair(begin, begin + column.size() * (column.type() == Type::boolean ? 1 : 8));
+    };
+    const auto [begin, end] = extent(input.values);
+    for (const OutputColumn& result : results_) {
+      if (extent(result).first < end && begin < extent(result).second) {
+        fail(Errc::invalid_argument, "a result overlaps the column ", input.symbol.text(),
+             "; give it an array of its own");
+      }
+    }
+  }
+
+  static void declare(Env<Source>& varying, const SymbolName& symbol, const Source& source,
+                      const Point& fixed) {
+    if (varying.find(symbol.text()) != nullptr || fixed.find(symbol.text()) != nullptr) {
+      fail(Errc::name_clash, "the symbol ", symbol.text(), " is given values twice");
+    }
+    varying.set(symbol, source);
+  }
+
+  void bind(const Env<Source>& varying, const Point& fixed) {
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      if (!state_.inputs[i].symbol.valid()) continue;
+      const auto& [name, type] = state_.parameters[i];
+      const Source* const source = varying.find(name);
+      if (source == nullptr) {
+        sources_[i].fixed = evaluate(state_.inputs[i].symbol, fixed);
+        continue;
+      }
+      const Type given = source->is_loop() ? Type::integer : source->column->type();
+      if (given != type) {
+        fail(Errc::type, "the symbol ", name, " is of type ", type, ", but its values are of type ",
+             given);
+      }
+      sources_[i] = *source;
+    }
+  }
+
+  void set_result(std::size_t index, std::size_t point, Word value) const {
+    const OutputColumn& column = results_[index];
+    if (column.type() == Type::boolean) {
+      static_cast<bool*>(column.data())[point - first_] = value != 0;
+    } else {
+      std::memcpy(static_cast<Word*>(column.data()) + (point - first_), &value, sizeof value);
+    }
+  }
+
+  void run_exactly(std::size_t point) const {
+    Point at;
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      const auto& [name, type] = state_.parameters[i];
+      const Source& source = sources_[i];
+      at.set(name, source.is_fixed() ? source.fixed : machine::scalar_of(source.at(point), type));
+    }
+    try {
+      for (std::size_t i = 0; i < results_.size(); ++i) {
+        set_result(i, point, state_.fitted(i, evaluate(state_.roots[i], at)));
+      }
+    } catch (const Error& error) {
+      fail(error.code(), "at ", unit_, point, ": ", error.what());
+    }
+  }
+
+  void run_point_by_point(std::size_t begin, std::size_t end) const {
+    std::vector<Word> arguments;
+    bool in_words = true;
+    for (const Source& source : sources_) {
+      const std::optional<Word> word = machine::word_of(source.fixed);
+      in_words = in_words && word.has_value();
+      arguments.push_back(word.value_or(0));
+    }
+    std::vector<Word> results(results_.size());
+    const auto& [entry, context] = state_.runnable;
+    for (std::size_t point = begin; point < end; ++point) {
+      for (std::size_t i = 0; i < sources_.size(); ++i) {
+        if (!sources_[i].is_fixed()) arguments[i] = sources_[i].at(point);
+      }
+      if (in_words && entry(arguments.data(), results.data(), context.get())) {
+        for (std::size_t i = 0; i < results.size(); ++i) set_result(i, point, results[i]);
+      } else {
+        run_exactly(point);
+      }
+    }
+  }
+
+  /// The inputs as this batch has them. The declared ranges play no part: these are tighter.
+  [[nodiscard]] std::vector<machine::Input> inputs() const {
+    std::vector<machine::Input> inputs;
+    for (const Source& source : sources_) {
+      machine::Input& input =
+          inputs.emplace_back(machine::Input{state_.inputs[inputs.size()].symbol});
+      if (source.is_fixed()) {
+        input.value = &source.fixed;
+      } else if (source.is_loop()) {
+        input.bounds = {0, static_cast<Word>(source.extent - 1)};
+        input.varies = tiling_.variation(source);
+      } else {
+        input.varies = machine::with_both;
+        if (source.column->type() == Type::boolean) input.bounds = {0, 1};
+      }
+    }
+    return inputs;
+  }
+
+  /// Makes the bounds of integer columns hold the points from `begin` to `end`.
+  void widen(std::vector<machine::Input>& inputs, bool afresh, std::size_t begin,
+             std::size_t end) const {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const InputColumn* const column = sources_[i].column;
+      if (column == nullptr || column->type() != Type::integer) continue;
+      const auto* const words = static_cast<const Word*>(column->data());
+      const auto [lo, hi] = std::minmax_element(words + begin, words + end);
+      Bounds& bounds = inputs[i].bounds;
+      bounds = roomy(afresh ? Bounds{*lo, *hi}
+                            : Bounds{std::min(*lo, bounds.lo), std::max(*hi, bounds.hi)});
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<Plan> make_plan(std::span<const machine::Input> inputs) const {
+    std::unique_ptr<Plan> plan;
+    try {
+      plan = std::make_unique<Plan>(state_.roots, inputs);
+    } catch (const Error& error) {
+      if (error.code() != Errc::limit) throw;
+      return nullptr;
+    }
+    std::vector<Word> pattern(tiling_.lanes);
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const Source& loop = sources_[i];
+      if (!loop.is_loop() || !plan->reads(i) || inputs[i].varies == machine::with_block) continue;
+      for (std::size_t lane = 0; lane < pattern.size(); ++lane) pattern[lane] = loop.at(lane);
+      plan->set_pattern(i, pattern);
+    }
+    plan->prepare();
+    return plan;
+  }
+
+  /// False if a column has left the bounds that the plan was made for.
+  bool load(Plan& plan, std::span<const machine::Input> inputs, std::size_t begin,
+            std::size_t end) const {
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      const Source& source = sources_[i];
+      if (source.column != nullptr) {
+        if (!plan.load(i, *source.column, begin, end - begin)) return false;
+      } else if (plan.reads(i) && inputs[i].varies != machine::with_lane) {
+        plan.place(i, source.at(begin));
+      }
+    }
+    return true;
+  }
+
+  void run_part(std::size_t begin, std::size_t end) const {
+    if (end - begin < fewest_for_lanes || state_.backend == Backend::exact) {
+      return run_point_by_point(begin, end);
+    }
+    std::vector<machine::Input> bounds = inputs();
+    std::unique_ptr<Plan> plan;
+    while (begin < end) {
+      const std::size_t in_row = begin % tiling_.row;
+      const std::size_t block = tiling_.row == SIZE_MAX ? begin : begin - in_row % tiling_.lanes;
+      const std::size_t stop = std::min(
+          {end, block + tiling_.lanes, begin + std::min(tiling_.row - in_row, block_lanes)});
+      while (plan == nullptr || !load(*plan, bounds, block, stop)) {
+        widen(bounds, plan == nullptr, block, stop);
+        plan = make_plan(bounds);
+        if (plan == nullptr) return run_point_by_point(begin, end);
+      }
+      plan->run(stop - block);
+      for (std::size_t i = 0; i < results_.size(); ++i) {
+        plan->store(i, begin - block, stop - begin, results_[i], begin - first_);
+      }
+      for (; plan->failures().any && begin < stop; ++begin) {
+        if (plan->failures().lanes[begin - block] != 0) run_exactly(begin);
+      }
+      begin = stop;
+    }
+  }
+
+  const Compiled::State& state_;
+  const std::vector<OutputColumn>& results_;
+  std::size_t first_;
+  std::vector<Source> sources_;
+  Tiling tiling_;
+  std::string_view unit_ = "row ";
+};
+
+}  // namespace
+
+std::size_t count_points(const std::vector<Loop>& loops) {
+  Integer points = 1;
+  for (const Loop& loop : loops) {
+    if (loop.extent < 0) {
+      fail(Errc::invalid_argument, "the loop over ", loop.symbol.text(),
+           " has the negative extent ", loop.extent);
+    }
+    points *= loop.extent;
+  }
+  if (!points.fits_int64()) fail(Errc::limit, "the loop nest has 2**63 points or more");
+  return static_cast<std::size_t>(points.to_int64());
+}
+
+void Compiled::map(const std::vector<NamedColumn>& columns, const Point& fixed,
+                   const std::vector<OutputColumn>& results, BatchOptions options) const {
+  Batch batch(*state_, results, 0);
+  batch.bind(columns, fixed);
+  batch.run(options);
+}
+
+void Compiled::tabulate(const std::vector<Loop>& loops, const Point& fixed,
+                        const std::vector<OutputColumn>& results, BatchOptions options) const {
+  if (const std::size_t points = count_points(loops);
+      !results.empty() && results[0].size() != points) {
+    fail(Errc::invalid_argument, "the loop nest has ", points, " points, but result 0 has ",
+         results[0].size(), " elements");
+  }
+  tabulate_from(0, loops, fixed, results, options);
+}
+
+void Compiled::tabulate_from(std::size_t first, const std::vector<Loop>& loops, const Point& fixed,
+                             const std::vector<OutputColumn>& results, BatchOptions options) const {
+  Batch batch(*state_, results, first);
+  if (const std::size_t points = count_points(loops);
+      first > points || batch.size() > points - first) {
+    fail(Errc::invalid_argument, "the loop nest has ", points, " points, so there are not ",
+         batch.size(), " from number ", first, " on");
+  }
+  batch.bind(loops, fixed);
+  batch.run(options);
+}
+
+}  // namespace symwalk

@@ -1,0 +1,7 @@
+#include "runnable.hpp"
+
+namespace symwalk::machine {
+
+Runnable make_jit(const Code& /*code*/) { return {}; }
+
+}  // namespace symwalk::machine

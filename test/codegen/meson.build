@@ -1,0 +1,12 @@
+suites += {
+  'codegen': {
+    'sources': files(
+      'compile_test.cpp',
+      'differential_test.cpp',
+      'foreign.cpp',
+      'print_test.cpp',
+    ),
+    'dependencies': highway_dep,
+    'cpp_args': '-DSYMWALK_HAS_JIT=@0@'.format(has_jit),
+  },
+}
