@@ -28,7 +28,7 @@ quick_compile = ['optimization=0']
 catch_main = static_library(
   'catch_main',
   'support/main.cpp',
-  dependencies: catch2_dep,
+  dependencies: [catch2_dep, symwalk_dep],
   override_options: quick_compile,
 )
 

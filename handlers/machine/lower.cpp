@@ -90,8 +90,13 @@ class Lowering {
     if (const auto folded = fold_exactly(op, terms)) return *folded;
     detail::SmallVector<Term, 16> words;
     for (const Value& term : terms) {
-      const bool negated = term.form == Form::negated;
-      words.push_back({negated ? build_.settled(term.id) : word(term), negated});
+      const Word least = build_.word().lo;
+      if (term.form == Form::wide && wide_[term.id] == -Integer(least)) {
+        words.push_back({build_.constant(least), true});
+      } else {
+        const bool negated = term.form == Form::negated;
+        words.push_back({negated ? build_.settled(term.id) : word(term), negated});
+      }
     }
     return build_.sum(words);
   }

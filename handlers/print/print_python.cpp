@@ -22,10 +22,11 @@ enum class Need : std::uint8_t {
   trunc_div,
   trunc_mod,
   pow,
+  round_int,
   dense,
   no_case,
 };
-constexpr std::array<std::string_view, 9> definitions{
+constexpr std::array<std::string_view, 10> definitions{
     "import functools\n",
     "import math\n",
     "import operator\n",
@@ -53,6 +54,11 @@ def @pow(base, exponent):
     if exponent < 0:
         raise ValueError("PowByNatural with a negative exponent")
     return base**exponent
+)",
+    R"(
+
+def @round_int(a, decimals):
+    return float(round(a, max(decimals, -a.bit_length() - 1)))
 )",
     R"(
 
@@ -220,7 +226,10 @@ class PythonPrinter {
       case Kind::truediv:          return infix(a, " / ", b, product);
       case Kind::to_float:         return call("float", all);
       case Kind::trunc:            return subscript(math("modf", all), "[1]");
-      case Kind::round_decimal:    return call("float", std::array{call("round", all)});
+      case Kind::round_decimal:
+        // Python's own `round` of an integer computes 10**-decimals, however large.
+        return site.operand_type == Type::real ? call("round", all)
+                                               : helper(Need::round_int, "round_int", all);
       case Kind::floor_to_int:     return math("floor", all);
       case Kind::ceil_to_int:      return math("ceil", all);
       case Kind::trunc_to_int:     return math("trunc", all);

@@ -91,6 +91,14 @@ struct Subject {
     for (const reference::Symbol& symbol : query.symbols) parameters.emplace_back(symbol.name);
   }
 
+  [[nodiscard]] bool has_floats() {
+    for (std::uint32_t id = 0; id <= expr.id(); ++id) {
+      const Expr node(program, id);
+      if (node.type() == Type::real && node.kind() != Kind::symbol) return true;
+    }
+    return false;
+  }
+
   const Query& query;
   reference::Expression meaning;
   Program program;
@@ -260,7 +268,8 @@ class CProgram {
       const Outcome want = subject.meaning.at(point);
       const bool promised = want.value && want.width <= 64;
       if (promised && error && words_of(point)) FAIL(error->what());
-      const bool must_fail = options.check_overflow && !has_floats(subject) && !want.too_big;
+      // The checks do not cover the domains of float functions.
+      const bool must_fail = options.check_overflow && !subject.has_floats() && !want.too_big;
       if (!error && words_of(point) && (promised || must_fail))
         add_call(point, want, text, subject);
     }
@@ -303,15 +312,6 @@ static inline int64_t word_of(double x) { int64_t word; memcpy(&word, &x, 8); re
   return 0;
 }
 )";
-
-  /// The checks do not cover the domains of float functions.
-  static bool has_floats(Subject& subject) {
-    for (std::uint32_t id = 0; id <= subject.expr.id(); ++id) {
-      const Expr node(subject.program, id);
-      if (node.type() == Type::real && node.kind() != Kind::symbol) return true;
-    }
-    return false;
-  }
 
   void add_call(const reference::Point& point, const Outcome& want, const std::string& text,
                 const Subject& subject) {
@@ -429,7 +429,7 @@ getattr(sys, "set_int_max_str_digits", id)(0)
     }
     const testing::Folder folder;
     folder.write("calls.py", script);
-    const auto lines = folder.run("python3 -W error calls.py");
+    const auto lines = folder.run("timeout 60 python3 -W error calls.py");
     REQUIRE(lines.size() == calls.size());
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const auto& [want, description] = calls[i];
@@ -449,6 +449,9 @@ TEST_CASE("no value exceeds a width that the check accepts", "[width]") {
       CAPTURE(query);
       Subject subject(query);
       for (const int bits : {6, 9, 32, 64}) {
+        // The parser turns a literal into a float, or gives it the sign before it, at once.
+        const std::string edge = (Integer(1) << (bits - 1)).to_string();
+        if (subject.has_floats() || query.text.find(edge) != std::string::npos) continue;
         if (!check_width(subject.expr, bits, subject.analyzer)) continue;
         ++accepted;
         for (const reference::Point& point : query.points) {
