@@ -104,9 +104,11 @@ Fragment CWriter::left_operand(const Instruction& instruction) {
 Fragment CWriter::spell_sum(const Instruction& instruction, bool subtracts) {
   Fragment right = operand(instruction, 1);
   const Instruction& term = code_[instruction.operands[1]];
-  if (term.op == Op::constant && term.type == Type::integer && term.immediate < 0 &&
-      term.immediate != machine::Bounds::of_width(code_.bits).lo) {
-    right = spell_constant(-term.immediate, Type::integer).fragment;
+  const Word least = machine::Bounds::of_width(term.type == Type::real ? 64 : code_.bits).lo;
+  if (term.op == Op::constant && term.immediate < 0 && term.immediate != least) {
+    // A double's sign is its top bit.
+    const Word opposite = term.type == Type::real ? term.immediate ^ least : -term.immediate;
+    right = spell_constant(opposite, term.type).fragment;
     subtracts = !subtracts;
   }
   return layout_.infix(left_operand(instruction), subtracts ? " - " : " + ", right,

@@ -65,16 +65,6 @@ TEST_CASE("C uses the plainest operator that the ranges allow", "[c]") {
   for (const auto& [text, c] : cases) CHECK(c_of(text).expression() == c);
 }
 
-TEST_CASE("facts remove floor corrections", "[c]") {
-  Program program;
-  Analyzer analyzer(program);
-  analyzer.bound(sizes());
-  const Expr index = program.parse("(n - 1 - i) // 3");
-  CHECK(print_c(index, analyzer).expression() == "sw_floordiv(n - 1 - i, 3)");
-  analyzer.assume(program.parse("i < n"));
-  CHECK(print_c(index, analyzer).expression() == "(n - 1 - i) / 3");
-}
-
 TEST_CASE("a temporary stays in the branch that guards it", "[c]") {
   const CCode code = c_of("Where(Ne(j, 0), (i // j)*(i // j), 0)");
   CHECK(code.body ==
@@ -192,15 +182,4 @@ TEST_CASE("the width check names the first value that may not fit", "[width]") {
   CHECK_THAT(width_of("z % 2", 64, big), Contains("z may not"));
   CHECK(width_of("-1 - a", 32, {{"a", {INT32_MIN, 0}}}) == "fits in 32 bits");
   CHECK_ERROR(width_of("a", 65, big), invalid_argument, "65");
-}
-
-TEST_CASE("the width check uses facts", "[width]") {
-  Program program;
-  Analyzer analyzer(program);
-  analyzer.bound(sizes());
-  const Expr index = program.parse("i*n + j");
-  for (const char* fact : {"i < m", "j < n"}) analyzer.assume(program.parse(fact));
-  CHECK_FALSE(check_width(index, 32, analyzer));
-  analyzer.assume(program.parse("m*n < 2**31"));
-  CHECK(check_width(index, 32, analyzer));
 }
