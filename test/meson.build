@@ -13,6 +13,7 @@ bridge_lib = static_library(
   'bridge',
   'support/bridge.cpp',
   'support/faults.cpp',
+  'support/reasoning_faults.cpp',
   dependencies: symwalk_dep,
   override_options: ['optimization=1'],
 )
@@ -37,6 +38,8 @@ catch_main = static_library(
 suites = {}
 subdir('fuzz')
 subdir('codegen')
+subdir('handlers')
+subdir('lib')
 
 foreach name, suite : suites
   test(

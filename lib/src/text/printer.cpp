@@ -78,8 +78,9 @@ class TextPrinter {
     }
     // Two leading integers in a sum or product would be combined before their conversion.
     const bool in_order = site.kind == Kind::add || site.kind == Kind::mul;
-    if (typing != Typing::real && (anchor == operands.size() || (in_order && anchor > 1)))
-      anchor = 0;
+    if (typing != Typing::real && (anchor == operands.size() || (in_order && anchor > 1))) {
+      anchor = site.kind == Kind::where ? 1 : 0;
+    }
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (operands[i].unconverted.length > 0 && (i != anchor || typing == Typing::real)) {
         forms_[i] = operands[i].unconverted;

@@ -1,0 +1,1 @@
+suites += {'values': {'sources': files('evaluate_test.cpp', 'range_test.cpp')}}
