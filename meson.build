@@ -38,4 +38,11 @@ symwalk_dep = declare_dependency(
   dependencies: [ginac_dep, cln_dep, threads_dep],
 )
 
-subdir('test')
+meson.override_dependency('symwalk', symwalk_dep)
+
+if get_option('tests')
+  subdir('test')
+endif
+if get_option('benchmarks')
+  subdir('test/bench')
+endif

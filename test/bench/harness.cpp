@@ -1,0 +1,101 @@
+#include "harness.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+#include <string_view>
+
+namespace bench {
+namespace {
+
+class Collector : public benchmark::ConsoleReporter {
+ public:
+  explicit Collector(std::map<std::string, double>& figures)
+      : ConsoleReporter(OO_None), figures_(figures) {}
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.run_type != Run::RT_Iteration || run.error_occurred) continue;
+      const std::string& arguments = run.run_name.args;
+      const std::string name =
+          run.run_name.function_name + (arguments.empty() ? "" : "/" + arguments);
+      keep_least(name, run.cpu_accumulated_time * 1e9 / static_cast<double>(run.iterations));
+      const std::string prefix = name + ":";
+      for (const auto& [counter, value] : run.counters) keep_least(prefix + counter, value);
+    }
+    ConsoleReporter::ReportRuns(runs);
+  }
+
+ private:
+  void keep_least(const std::string& name, double figure) {
+    double& kept = figures_.try_emplace(name, figure).first->second;
+    kept = std::min(kept, figure);
+  }
+
+  std::map<std::string, double>& figures_;
+};
+
+std::string shell_word(std::string_view text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return word + "'";
+}
+
+std::string last_line_of(const std::string& command) {
+  std::FILE* pipe = popen(command.c_str(), "r");
+  if (pipe == nullptr) throw std::runtime_error("cannot run " + command);
+  std::string output;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
+  if (pclose(pipe) != 0 || output.empty()) throw std::runtime_error(command + " failed");
+  return output.substr(output.rfind('\n', output.size() - 2) + 1);
+}
+
+}  // namespace
+
+std::filesystem::path bench_file(const std::string& name) {
+  return std::filesystem::path(SYMWALK_BENCH_ROOT) / name;
+}
+
+Report::Report(int& argc, char** argv) { benchmark::Initialize(&argc, argv); }
+
+void Report::run_benchmarks() {
+  Collector collector(figures_);
+  benchmark::RunSpecifiedBenchmarks(&collector);
+}
+
+void Report::run_peer(const std::string& script, const std::vector<std::string>& arguments) {
+  if (std::string_view(SYMWALK_PEER_PYTHON).empty()) {
+    std::cout << script << " is left out: there is no environment with the peers\n";
+    return;
+  }
+  std::string command =
+      shell_word(SYMWALK_PEER_PYTHON) + " " + shell_word(bench_file(script).c_str());
+  for (const std::string& argument : arguments) command += " " + shell_word(argument);
+  const auto measured = nlohmann::json::parse(last_line_of(command));
+  for (const auto& [name, value] : measured.items()) set(name, value.get<double>());
+}
+
+void Report::ratio(const std::string& key, const std::string& ours, const std::string& peer) {
+  if (!figures_.contains(ours) || !figures_.contains(peer)) return;
+  const double divisor = figures_.at(ours);
+  const double dividend = figures_.at(peer);
+  rows_.push_back(
+      {key, dividend / divisor, std::to_string(dividend) + " / " + std::to_string(divisor)});
+}
+
+void Report::figure(const std::string& key, const std::string& name) {
+  if (figures_.contains(name)) rows_.push_back({key, figures_.at(name), ""});
+}
+
+void Report::print() const {
+  auto line = nlohmann::ordered_json::object();
+  for (const Row& row : rows_) {
+    std::printf("%-40s %12.2f   %s\n", row.key.c_str(), row.value, row.working.c_str());
+    line[row.key] = row.value;
+  }
+  std::puts(line.dump().c_str());
+}
+
+}  // namespace bench
