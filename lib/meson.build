@@ -9,6 +9,7 @@ lib_layer = static_library(
     'src/ginac/lower.cpp',
     'src/ginac/nodes.cpp',
     'src/graph/builders.cpp',
+    'src/graph/deep.cpp',
     'src/graph/exact_rounding.cpp',
     'src/graph/ops.cpp',
     'src/graph/program.cpp',
@@ -25,7 +26,7 @@ lib_layer = static_library(
     'src/text/words.cpp',
   ),
   include_directories: [lib_include, include_directories('src')],
-  dependencies: [ginac_dep, cln_dep],
+  dependencies: [ginac_dep, cln_dep, threads_dep],
   gnu_symbol_visibility: 'inlineshidden',
   pic: true,
 )

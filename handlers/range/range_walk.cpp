@@ -2,6 +2,7 @@
 
 #include "range/int_ranges.hpp"
 #include "range/transfer.hpp"
+#include "symwalk/detail/deep.hpp"
 #include "symwalk/interp.hpp"
 
 namespace symwalk {
@@ -40,7 +41,7 @@ class RangeWalk::Branch {
 
 Range RangeWalk::walk(Expr expr) {
   if (const Range* range = known(expr)) return *range;
-  return Walker(*this)(expr);
+  return detail::with_stack_for(expr.depth(), 1024, [&] { return Walker(*this)(expr); });
 }
 
 Range RangeWalk::of(Expr expr) {

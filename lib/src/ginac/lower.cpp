@@ -8,6 +8,7 @@
 #include "ginac/memory.hpp"
 #include "graph/exact_rounding.hpp"
 #include "graph/typing.hpp"
+#include "symwalk/detail/deep.hpp"
 #include "text/words.hpp"
 
 namespace symwalk {
@@ -24,10 +25,17 @@ struct Signed {
   bool rational = false;
 };
 
+struct OutOfLevels : std::exception {};
+
 class Reader {
  public:
-  Reader(Program& program, const SymbolTypes& types, GinacBridge::Memory& memory, bool keep)
-      : program_(program), types_(types), memory_(memory), keep_subtrees_(keep) {}
+  Reader(Program& program, const SymbolTypes& types, GinacBridge::Memory& memory, bool keep,
+         std::uint32_t levels)
+      : program_(program),
+        types_(types),
+        memory_(memory),
+        keep_subtrees_(keep),
+        levels_left_(levels) {}
 
   Expr whole(const ex& expr) { return with_sign(read(expr, Role::operand)); }
 
@@ -77,9 +85,9 @@ class Reader {
           hash, [&](const Seen& seen) { return seen.node == address && seen.role == role; });
       if (at != detail::absent) return seen_[at].value;
     }
-    if (++depth_ > 2 * limits::nesting) fail_too_deep();
+    if (--levels_left_ == 0) throw OutOfLevels();
     const Signed value = read_new(expr, what, role);
-    --depth_;
+    ++levels_left_;
     if (shared) seen_.push(hash, Seen{address, role, value});
     if (keep_subtrees_ && !value.negative &&
         (what == Class::operation || what == Class::typed_symbol)) {
@@ -350,7 +358,7 @@ class Reader {
   const SymbolTypes& types_;
   GinacBridge::Memory& memory_;
   bool keep_subtrees_;
-  std::uint32_t depth_ = 0;
+  std::uint32_t levels_left_;
   detail::StackTable<Seen, 16> seen_;
   detail::SmallVector<Expr, 16> exprs_;
   detail::SmallVector<Signed, 16> terms_;
@@ -361,7 +369,20 @@ class Reader {
 
 Expr lower_into(Program& program, const ex& expr, const SymbolTypes& types,
                 GinacBridge::Memory& memory, bool keep_subtrees) {
-  return Reader(program, types, memory, keep_subtrees).whole(expr);
+  const auto read_within = [&](std::uint32_t levels) {
+    try {
+      return Reader(program, types, memory, keep_subtrees, levels).whole(expr);
+    } catch (const OutOfLevels&) {
+      return Expr();
+    }
+  };
+  // GiNaC's nodes do not know their depth, so the few that are deep are read a second time. A sign
+  // is a level to GiNaC but not to a Program, which applies the exact limit.
+  Expr result = read_within(limits::nesting / 2);
+  if (result.valid()) return result;
+  detail::run_on_large_stack([&] { result = read_within(2 * limits::nesting + 2); });
+  if (!result.valid()) fail_too_deep();
+  return result;
 }
 
 Expr Program::lower(const ex& expr, const SymbolTypes& types) {
