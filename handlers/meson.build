@@ -49,6 +49,7 @@ handlers_layer = static_library(
     'range/range.cpp',
     'range/range_walk.cpp',
     'range/transfer.cpp',
+    'smt/smt.cpp',
   ),
   codegen_sources,
   include_directories: [lib_include, handlers_include, include_directories('.')],

@@ -57,4 +57,11 @@ symwalk::Ranges ranges_of(const reference::Query& query) {
   return ranges;
 }
 
+symwalk::Expr take_in(symwalk::Analyzer& analyzer, const reference::Query& query) {
+  const symwalk::Expr expr = parse_query(analyzer.program(), query);
+  analyzer.bound(ranges_of(query));
+  for (const std::string& fact : query.facts) analyzer.assume(analyzer.program().parse(fact));
+  return expr;
+}
+
 }  // namespace testing

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "generator.hpp"
-#include "symwalk/range.hpp"
+#include "symwalk/analyzer.hpp"
 
 /// Carries values and queries between the reference and the library.
 namespace testing {
@@ -18,5 +18,7 @@ symwalk::Type to_type(reference::Type type);
 symwalk::Expr parse_query(symwalk::Program& program, const reference::Query& query);
 /// The range of each symbol that has a bound.
 symwalk::Ranges ranges_of(const reference::Query& query);
+/// Tells `analyzer` the ranges and facts, and parses the text in its Program.
+symwalk::Expr take_in(symwalk::Analyzer& analyzer, const reference::Query& query);
 
 }  // namespace testing

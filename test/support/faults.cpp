@@ -47,10 +47,10 @@ void check_range(Subject& subject) {
 
 }  // namespace
 
-std::string fault_in_evaluation(const Query& query) { return fault_found<check_evaluation>(query); }
-std::string fault_in_printing(const Query& query) { return fault_found<check_printing>(query); }
-std::string fault_in_ginac(const Query& query) { return fault_found<check_ginac>(query); }
-std::string fault_in_range(const Query& query) { return fault_found<check_range>(query); }
+std::string fault_in_evaluation(const Query& query) { return fault_found(query, check_evaluation); }
+std::string fault_in_printing(const Query& query) { return fault_found(query, check_printing); }
+std::string fault_in_ginac(const Query& query) { return fault_found(query, check_ginac); }
+std::string fault_in_range(const Query& query) { return fault_found(query, check_range); }
 Query campaign_query(std::uint64_t number) {
   using reference::Vocabulary;
   static constexpr std::array<reference::Recipe, 8> recipes{{

@@ -4,6 +4,7 @@
 #include "faults.hpp"
 #include "subject.hpp"
 #include "symwalk/analyzer.hpp"
+#include "symwalk/compile.hpp"
 
 namespace testing {
 namespace {
@@ -18,9 +19,11 @@ using symwalk::Verdict;
 
 class Reasoning {
  public:
-  explicit Reasoning(Subject& subject) : subject_(subject) {
-    analyzer_.bound(ranges_of(query_));
-    for (const std::string& fact : query_.facts) analyzer_.assume(subject.program.parse(fact));
+  Reasoning(Subject& subject, symwalk::Analyzer::Options options)
+      : subject_(subject),
+        analyzer_(subject.program, options),
+        ample_(options.steps >= symwalk::Analyzer::Options().steps) {
+    take_in(analyzer_, query_);
   }
 
   void check() {
@@ -40,7 +43,7 @@ class Reasoning {
     subject_.require_equivalent(simple, "simplify");
     require(cost_of(simple) <= cost_of(expr_), "simplify gives the costlier ", simple);
     const Expr again = analyzer_.simplify(simple);
-    require(again.is(simple), "simplify gives ", simple, " and then ", again);
+    require(again.is(simple) || !ample_, "simplify gives ", simple, " and then ", again);
   }
 
   void check_condition() {
@@ -134,20 +137,40 @@ class Reasoning {
   const Query& query_ = subject_.query;
   Expr expr_ = subject_.expr;
   Expr variable_ = subject_.program.find_symbol("a");
-  symwalk::Analyzer analyzer_{subject_.program};
+  symwalk::Analyzer analyzer_;
+  bool ample_;
 };
-
-void check_reasoning(Subject& subject) { Reasoning(subject).check(); }
 
 }  // namespace
 
-std::string fault_in_reasoning(const Query& query) { return fault_found<check_reasoning>(query); }
+std::string fault_under_budget(const Query& query, std::uint32_t steps) {
+  return fault_found(query, [steps](Subject& subject) { Reasoning(subject, {steps}).check(); });
+}
+
+std::string fault_in_reasoning(const Query& query) {
+  return fault_under_budget(query, symwalk::Analyzer::Options().steps);
+}
+
+std::string fault_in_compiled(const Query& query) {
+  return fault_found(query, [&](Subject& subject) {
+    symwalk::Analyzer analyzer(subject.program);
+    take_in(analyzer, query);
+    for (const auto backend : {symwalk::Backend::jit, symwalk::Backend::vm}) {
+      const symwalk::Compiled compiled = compile(subject.expr, analyzer, {.backend = backend});
+      subject.at_each_value([&](const reference::Point& point, const Value& value) {
+        const symwalk::Scalar found = compiled.evaluate(to_point(point))[0];
+        require(found == to_scalar(value), backend_name(backend), " gives ", found);
+      });
+    }
+  });
+}
 
 std::string any_fault(const Query& query) {
-  for (const auto find : {fault_in_evaluation, fault_in_printing, fault_in_ginac, fault_in_range}) {
+  for (const auto find : {fault_in_evaluation, fault_in_printing, fault_in_ginac, fault_in_range,
+                          fault_in_reasoning}) {
     if (std::string fault = find(query); !fault.empty()) return fault;
   }
-  return fault_in_reasoning(query);
+  return fault_in_compiled(query);
 }
 
 }  // namespace testing

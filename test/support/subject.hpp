@@ -68,12 +68,11 @@ struct Subject {
   }();
 };
 
-/// Runs the checks, and describes the first fault.
-template <auto... Checks>
-std::string fault_found(const reference::Query& query) {
+/// Runs the check, and describes its fault.
+std::string fault_found(const reference::Query& query, const auto& check) {
   try {
     Subject subject(query);
-    (Checks(subject), ...);
+    check(subject);
   } catch (const symwalk::Error& error) {
     return symwalk::concat("an error was thrown: ", error.what());
   } catch (const std::logic_error& fault) {
