@@ -22,24 +22,43 @@ add_project_arguments(
 subdir('lib')
 subdir('handlers')
 
+layers = [lib_layer, handlers_layer]
+layer_folders = ['lib', 'handlers']
+
+exports = meson.current_source_dir() / 'packaging' / 'exports.map'
+is_static = get_option('default_library') == 'static'
 libsymwalk = library(
   'symwalk',
-  link_whole: [lib_layer, handlers_layer],
-  # GiNaC keeps pointers to our node classes for as long as the process lives.
-  link_args: cpp.get_supported_link_arguments('-Wl,-z,nodelete'),
-  dependencies: [ginac_dep, cln_dep, threads_dep],
+  link_whole: layers,
+  link_args: cpp.get_supported_link_arguments(
+    # GiNaC keeps pointers to our node classes for as long as the process lives.
+    '-Wl,-z,nodelete',
+    '-Wl,--version-script=' + exports,
+  ),
+  link_depends: exports,
+  dependencies: [ginac_dep, cln_dep, highway_dep, threads_dep],
   version: meson.project_version(),
-  install: true,
+  # A parent project's installed programs need the shared library, and nothing else of ours.
+  install: not (meson.is_subproject() and is_static),
 )
 
+public_includes = []
+foreach folder : layer_folders
+  public_includes += include_directories(folder / 'include')
+endforeach
 symwalk_dep = declare_dependency(
   link_with: libsymwalk,
-  include_directories: [lib_include, handlers_include],
+  include_directories: public_includes,
   dependencies: [ginac_dep, cln_dep, threads_dep],
 )
-
 meson.override_dependency('symwalk', symwalk_dep)
 
+if meson.is_subproject()
+  subdir_done()
+endif
+
+subdir('packaging')
+subdir('tools')
 if get_option('tests')
   subdir('test')
 endif

@@ -1,5 +1,5 @@
 benchmark_dep = dependency('benchmark', include_type: 'system')
-json_dep = dependency('nlohmann_json', include_type: 'system')
+assert(has_tools, 'the benchmarks need what the symwalk command needs')
 
 # The conda environment with the peers that Debian lacks. Without it, they are left out.
 peers = get_option('peers')
