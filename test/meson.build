@@ -37,6 +37,7 @@ catch_main = static_library(
 # Optional keys: 'dependencies', 'cpp_args', and for the run 'env' and 'depends'.
 suites = {}
 subdir('fuzz')
+subdir('cli')
 subdir('codegen')
 subdir('handlers')
 subdir('lib')

@@ -134,7 +134,7 @@ class Streams(unittest.TestCase):
         mark = "\ufeff".encode()
         for text in (
             mark + line + b"\r\n" + line + b"\r\n",
-            b"\n \t\r\n" + line + b"\n\n\t" + line.replace(b" ", b"\t") + b" ",
+            b"\n \t\r\n" + line + b"\n\n\t" + line.replace(b": ", b"\t:\t") + b" ",
             mark + line + b"\n" + mark + line + b"\n",
         ):
             self.assertEqual(batch(text), (0, [GOOD_ANSWER] * 2))

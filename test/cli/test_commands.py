@@ -54,17 +54,17 @@ class Commands(unittest.TestCase):
 
     def test_explain_narrows_each_arm(self):
         self.check(
-            "explain 'Where(b and i < 8, i, -i)' -r i=0..9 --at b=True",
-            "Where(b and i < 8, i, -i)  [-9, 7]\n"
-            "├─ b and i < 8             {False, True}\n"
-            "│  ├─ b                    {True}\n"
-            "│  └─ i < 8                {False, True}\n"
-            "│     ├─ i                 [0, 9]\n"
-            "│     └─ 8                 [8, 8]\n"
-            "├─ i                       [0, 7]\n"
-            "└─ -i                      [-9, -8]\n"
-            "   └─ i                    [8, 9]",
+            "explain 'Where(i < 8, i, -i)' -r i=0..9",
+            "Where(i < 8, i, -i)  [-9, 7]\n"
+            "├─ i < 8             {False, True}\n"
+            "│  ├─ i              [0, 9]\n"
+            "│  └─ 8              [8, 8]\n"
+            "├─ i                 [0, 7]\n"
+            "└─ -i                [-9, -8]\n"
+            "   └─ i              [8, 9]",
         )
+        _, tree, _ = symwalk("explain", "i > 2 and i < 5", "-r", "i=0..9")
+        self.assertEqual(re.findall(r"─ i +(\[.*)", tree), ["[0, 9]", "[3, 9]"])
         _, tree, _ = symwalk("explain", "Piecewise((i, i < 3), (i, True))", "-r", "i=0..9")
         self.assertEqual(re.findall(r"^├─ i +(\[.*)", tree, re.M), ["[0, 2]", "[3, 9]"])
 
