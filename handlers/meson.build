@@ -11,10 +11,12 @@ has_jit = cpp.has_header('xbyak/xbyak.h', required: jit)
 codegen_sources = files(
   'compile/batch.cpp',
   'compile/compile.cpp',
+  'compile/flatten.cpp',
   has_jit ? 'compile/jit.cpp' : 'compile/no_jit.cpp',
   'compile/plan.cpp',
   'compile/scalar_kernels.cpp',
   'compile/slots.cpp',
+  'compile/tiling.cpp',
   'compile/vector_kernels.cpp',
   'compile/vm.cpp',
   'machine/arithmetic.cpp',

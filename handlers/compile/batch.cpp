@@ -9,6 +9,7 @@
 #include "plan.hpp"
 #include "state.hpp"
 #include "symwalk/evaluate.hpp"
+#include "tiling.hpp"
 
 namespace symwalk {
 namespace {
@@ -40,31 +41,6 @@ struct Source {
     Word word = 0;
     std::memcpy(&word, static_cast<const Word*>(column->data()) + point, sizeof word);
     return word;
-  }
-};
-
-/// A block of a nest is all of its inner loops, and some iterations of the next loop out.
-struct Tiling {
-  std::size_t inner = 1;  ///< The points of the inner loops.
-  std::size_t lanes = block_lanes;
-  /// The points of the inner loops and the next. No block crosses a multiple of this.
-  std::size_t row = SIZE_MAX;
-
-  static Tiling of(const std::vector<Loop>& loops) {
-    std::size_t inner = 1;
-    for (std::size_t i = loops.size(); i-- > 0;) {
-      const auto extent = static_cast<std::size_t>(loops[i].extent);
-      if (extent > block_lanes / inner) {
-        const std::size_t blocks = (extent - 1) / (block_lanes / inner) + 1;
-        return {inner, inner * ((extent - 1) / blocks + 1), inner * extent};
-      }
-      inner *= extent;
-    }
-    return {inner, inner, inner};
-  }
-  [[nodiscard]] machine::Loops variation(const Source& loop) const {
-    if (loop.period < inner) return machine::with_lane;
-    return loop.period == inner && lanes != inner ? machine::with_both : machine::with_block;
   }
 };
 
@@ -107,6 +83,7 @@ class Batch {
       declare(varying, column.symbol, {.column = &column.values}, fixed);
     }
     bind(varying, fixed);
+    columns_ = size();
   }
 
   void bind(const std::vector<Loop>& loops, const Point& fixed) {
@@ -118,7 +95,10 @@ class Batch {
       declare(varying, loop.symbol, {.period = period, .extent = extent}, fixed);
     }
     bind(varying, fixed);
-    if (size() != 0) tiling_ = Tiling::of(loops);
+    if (size() >= fewest_for_lanes) {
+      columns_ = machine::choose_columns(state_.roots, loops);
+      rows_ = count_points(loops) / columns_;
+    }
     unit_ = "point ";
   }
 
@@ -234,106 +214,143 @@ class Batch {
     }
   }
 
-  /// The inputs as this batch has them. The declared ranges play no part: these are tighter.
-  [[nodiscard]] std::vector<machine::Input> inputs() const {
-    std::vector<machine::Input> inputs;
-    for (const Source& source : sources_) {
-      machine::Input& input =
-          inputs.emplace_back(machine::Input{state_.inputs[inputs.size()].symbol});
-      if (source.is_fixed()) {
-        input.value = &source.fixed;
-      } else if (source.is_loop()) {
-        input.bounds = {0, static_cast<Word>(source.extent - 1)};
-        input.varies = tiling_.variation(source);
-      } else {
-        input.varies = machine::with_both;
-        if (source.column->type() == Type::boolean) input.bounds = {0, 1};
-      }
-    }
-    return inputs;
-  }
+  void run_part(std::size_t begin, std::size_t end) const;
 
-  /// Makes the bounds of integer columns hold the points from `begin` to `end`.
-  void widen(std::vector<machine::Input>& inputs, bool afresh, std::size_t begin,
-             std::size_t end) const {
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const InputColumn* const column = sources_[i].column;
-      if (column == nullptr || column->type() != Type::integer) continue;
-      const auto* const words = static_cast<const Word*>(column->data());
-      const auto [lo, hi] = std::minmax_element(words + begin, words + end);
-      Bounds& bounds = inputs[i].bounds;
-      bounds = roomy(afresh ? Bounds{*lo, *hi}
-                            : Bounds{std::min(*lo, bounds.lo), std::max(*hi, bounds.hi)});
-    }
-  }
-
-  [[nodiscard]] std::unique_ptr<Plan> make_plan(std::span<const machine::Input> inputs) const {
-    std::unique_ptr<Plan> plan;
-    try {
-      plan = std::make_unique<Plan>(state_.roots, inputs);
-    } catch (const Error& error) {
-      if (error.code() != Errc::limit) throw;
-      return nullptr;
-    }
-    std::vector<Word> pattern(tiling_.lanes);
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const Source& loop = sources_[i];
-      if (!loop.is_loop() || !plan->reads(i) || inputs[i].varies == machine::with_block) continue;
-      for (std::size_t lane = 0; lane < pattern.size(); ++lane) pattern[lane] = loop.at(lane);
-      plan->set_pattern(i, pattern);
-    }
-    plan->prepare();
-    return plan;
-  }
-
-  /// False if a column has left the bounds that the plan was made for.
-  bool load(Plan& plan, std::span<const machine::Input> inputs, std::size_t begin,
-            std::size_t end) const {
-    for (std::size_t i = 0; i < sources_.size(); ++i) {
-      const Source& source = sources_[i];
-      if (source.column != nullptr) {
-        if (!plan.load(i, *source.column, begin, end - begin)) return false;
-      } else if (plan.reads(i) && inputs[i].varies != machine::with_lane) {
-        plan.place(i, source.at(begin));
-      }
-    }
-    return true;
-  }
-
-  void run_part(std::size_t begin, std::size_t end) const {
-    if (end - begin < fewest_for_lanes || state_.backend == Backend::exact) {
-      return run_point_by_point(begin, end);
-    }
-    std::vector<machine::Input> bounds = inputs();
-    std::unique_ptr<Plan> plan;
-    while (begin < end) {
-      const std::size_t in_row = begin % tiling_.row;
-      const std::size_t block = tiling_.row == SIZE_MAX ? begin : begin - in_row % tiling_.lanes;
-      const std::size_t stop = std::min(
-          {end, block + tiling_.lanes, begin + std::min(tiling_.row - in_row, block_lanes)});
-      while (plan == nullptr || !load(*plan, bounds, block, stop)) {
-        widen(bounds, plan == nullptr, block, stop);
-        plan = make_plan(bounds);
-        if (plan == nullptr) return run_point_by_point(begin, end);
-      }
-      plan->run(stop - block);
-      for (std::size_t i = 0; i < results_.size(); ++i) {
-        plan->store(i, begin - block, stop - begin, results_[i], begin - first_);
-      }
-      for (; plan->failures().any && begin < stop; ++begin) {
-        if (plan->failures().lanes[begin - block] != 0) run_exactly(begin);
-      }
-      begin = stop;
-    }
-  }
+  /// One thread's share of the batch.
+  class Part;
 
   const Compiled::State& state_;
   const std::vector<OutputColumn>& results_;
   std::size_t first_;
   std::vector<Source> sources_;
-  Tiling tiling_;
+  /// The points form a table of this shape. Arrays are one row.
+  std::size_t rows_ = 1;
+  std::size_t columns_ = 1;
   std::string_view unit_ = "row ";
 };
+
+class Batch::Part {
+ public:
+  explicit Part(const Batch& batch) : batch_(batch), counters_(batch.sources_.size()) {
+    // The declared ranges play no part: the batch's own are tighter.
+    for (const Source& source : batch.sources_) {
+      machine::Input input{.symbol = batch.state_.inputs[inputs_.size()].symbol};
+      if (source.is_fixed()) {
+        input.value = &source.fixed;
+      } else if (source.is_loop()) {
+        const bool in_row = source.period < batch.columns_;
+        input.bounds = {0, static_cast<Word>(source.extent - 1)};
+        input.period = static_cast<Word>(in_row ? source.period : source.period / batch.columns_);
+        input.counter = static_cast<std::uint32_t>(counters_ + (in_row ? 0 : 1));
+      } else {
+        input.varies = machine::with_column;
+        if (source.column->type() == Type::boolean) input.bounds = {0, 1};
+      }
+      inputs_.push_back(input);
+    }
+    inputs_.push_back({{}, {0, static_cast<Word>(batch.columns_ - 1)}, machine::with_column});
+    inputs_.push_back({{}, {0, static_cast<Word>(batch.rows_ - 1)}, machine::with_row});
+  }
+
+  /// Cuts the points into rectangles: the rest of a row, or some whole rows.
+  void run(std::size_t begin, std::size_t end) {
+    const std::size_t columns = batch_.columns_;
+    while (begin < end) {
+      const std::size_t column = begin % columns;
+      const std::size_t width = std::min(columns - column, end - begin);
+      const std::size_t rows = width < columns ? 1 : std::min((end - begin) / columns, block_lanes);
+      if (!run_rectangle(begin / columns, rows, column, column + width)) {
+        return batch_.run_point_by_point(begin, end);
+      }
+      if (error_) std::rethrow_exception(error_);
+      begin += rows * width;
+    }
+  }
+
+ private:
+  /// False if the code does not suit lanes.
+  bool run_rectangle(std::size_t row, std::size_t rows, std::size_t first, std::size_t last) {
+    const std::size_t tile_rows = std::max<std::size_t>(block_lanes / (last - first), 1);
+    for (std::size_t column = first; column < last; column += block_lanes) {
+      const std::size_t width = std::min(last - column, block_lanes);
+      const std::size_t start = row * batch_.columns_ + column;
+      if (start > error_point_) break;
+      const Plan::Tile widest{std::min(tile_rows, rows), width};
+      if (!prepare_columns(column, widest)) return false;
+      if (column == first) plan_->run_rows(counters_ + 1, row, rows);
+      for (std::size_t i = 0; i < rows; i += tile_rows) {
+        run_tile(i, {std::min(tile_rows, rows - i), width}, start + i * batch_.columns_);
+      }
+    }
+    return true;
+  }
+
+  bool prepare_columns(std::size_t column, Plan::Tile tile) {
+    while (plan_ == nullptr || !load(column, tile.width)) {
+      widen(column, column + tile.width);
+      try {
+        plan_ = std::make_unique<Plan>(batch_.state_.roots, inputs_, batch_.columns_);
+      } catch (const Error& error) {
+        if (error.code() != Errc::limit) throw;
+        return false;
+      }
+    }
+    plan_->run_columns(counters_, column, tile);
+    return true;
+  }
+
+  /// False if an array has left the bounds that the plan was made for.
+  bool load(std::size_t first, std::size_t count) {
+    for (std::size_t i = 0; i < counters_; ++i) {
+      const InputColumn* const array = batch_.sources_[i].column;
+      if (array != nullptr && !plan_->load(i, *array, first, count)) return false;
+    }
+    return true;
+  }
+
+  /// Makes the bounds of the integer arrays hold their elements from `begin` to `end`.
+  void widen(std::size_t begin, std::size_t end) {
+    for (std::size_t i = 0; i < counters_; ++i) {
+      const InputColumn* const array = batch_.sources_[i].column;
+      if (array == nullptr || array->type() != Type::integer) continue;
+      const auto* const words = static_cast<const Word*>(array->data());
+      const auto [lo, hi] = std::minmax_element(words + begin, words + end);
+      Bounds& bounds = inputs_[i].bounds;
+      bounds = roomy(plan_ == nullptr ? Bounds{*lo, *hi}
+                                      : Bounds{std::min(*lo, bounds.lo), std::max(*hi, bounds.hi)});
+    }
+  }
+
+  void run_tile(std::size_t row, Plan::Tile tile, std::size_t start) {
+    const machine::Failures& failures =
+        plan_->run_tile(row, tile, batch_.results_, start - batch_.first_);
+    // Wide rows are not visited in order, so an error waits until no earlier one can be found.
+    for (std::size_t i = 0; failures.any && i < tile.lanes() && start + i < error_point_; ++i) {
+      try {
+        if (failures.lanes[i] != 0) batch_.run_exactly(start + i);
+      } catch (const Error&) {
+        error_ = std::current_exception();
+        error_point_ = start + i;
+      }
+    }
+  }
+
+  const Batch& batch_;
+  /// The parameters, then the number of the column, then that of the row.
+  std::vector<machine::Input> inputs_;
+  std::size_t counters_;
+  std::unique_ptr<Plan> plan_;
+  std::exception_ptr error_;
+  std::size_t error_point_ = SIZE_MAX;
+};
+
+void Batch::run_part(std::size_t begin, std::size_t end) const {
+  if (end - begin < fewest_for_lanes || state_.backend == Backend::exact) {
+    run_point_by_point(begin, end);
+  } else {
+    Part(*this).run(begin, end);
+  }
+}
 
 }  // namespace
 

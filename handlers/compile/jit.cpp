@@ -456,7 +456,7 @@ class Translator : Xbyak::CodeGenerator {
 Runnable make_jit(const Code& code) {
   constexpr Id most_instructions = 1U << 22U;  // Keeps every jump within 32 bits.
   if (__builtin_cpu_supports("sse4.1") == 0 || code.size() > most_instructions) return {};
-  const Slots slots = assign_slots(code, [](const Instruction& in) { return in.op != Op::input; });
+  const Slots slots = assign_slots(code, [&](Id id) { return code[id].op != Op::input; });
   if (slots.count > most_slots) return {};
 
   // The pages are writable while the code is made, then executable, and never both. Those that

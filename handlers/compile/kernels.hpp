@@ -9,8 +9,8 @@
 /// Loops that apply one machine op to a block of lanes, each of 32 or of 64 bits.
 namespace symwalk::machine {
 
-/// Lanes come in groups of this many, which is whole vectors on every target. A value that is the
-/// same in every lane is kept as one group.
+/// Lanes come in groups of this many, which is whole vectors on every target. A constant is kept
+/// as one group.
 inline constexpr std::size_t group_lanes = 32;
 inline constexpr std::size_t lane_alignment = 64;
 
@@ -35,11 +35,19 @@ struct KernelCall {
 /// `lanes` is a multiple of `group_lanes`.
 using Kernel = void (*)(const KernelCall& call, std::size_t lanes);
 
-/// Moves between a caller's array of words and lanes.
+/// Fills lanes, and moves them from and to a caller's arrays. Lanes hold `rows` runs of `width`, and
+/// may be written up to `lane_alignment` bytes past those.
 struct Transfers {
+  /// Each run counts up from `first`.
+  void (*count)(Word first, std::size_t rows, std::size_t width, void* lanes);
+  /// Each run repeats one of `values`.
+  void (*spread)(const void* values, std::size_t rows, std::size_t width, void* lanes);
   /// False if a word is outside the bounds.
   bool (*load)(const Word* from, std::size_t count, Bounds bounds, void* lanes);
   void (*store)(const void* lanes, std::size_t count, Word* to);
+  /// Adds one of `terms` to each run on the way.
+  void (*store_sums)(const void* lanes, const void* terms, std::size_t rows, std::size_t width,
+                     Word* to);
   void (*store_booleans)(const void* lanes, std::size_t count, bool* to);
 };
 

@@ -13,42 +13,39 @@ namespace symwalk::machine {
 /// A batch runs in blocks of at most this many points, so that its values stay in the first cache.
 inline constexpr std::size_t block_lanes = 1024;
 
-/// How a value in a batch varies.
-inline constexpr Loops with_lane = 1;
-inline constexpr Loops with_block = 2;
-inline constexpr Loops with_both = with_lane | with_block;
-
 /// Expressions, lowered for the very bounds of one batch, and one thread's lanes to run them in.
 /// Sizes are constants by now, so a division by one is a multiplication; and most indices turn out
-/// to fit in 32 bits.
+/// to fit in 32 bits. Every arm of a choice runs in every lane.
 ///
-/// Every arm of a choice runs in every lane. What is the same in each block is computed once, and
-/// what is the same in each lane, for one group.
+/// The points form a table. The steps that depend on the row alone run over a block of rows, and
+/// those that depend on the column alone over a block of columns. Only the others run over each
+/// tile where the two meet.
 class Plan {
  public:
+  /// Points that follow one another: part of a row, or whole rows.
+  struct Tile {
+    std::size_t rows;
+    std::size_t width;
+
+    [[nodiscard]] std::size_t lanes() const { return rows * width; }
+  };
+
   /// `Errc::limit` if the code is too large to give lanes to.
-  Plan(std::span<const Expr> roots, std::span<const Input> inputs);
+  Plan(std::span<const Expr> roots, std::span<const Input> inputs, std::size_t columns);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
   ~Plan() = default;
 
-  [[nodiscard]] bool reads(std::size_t input) const { return inputs_[input].lanes != nullptr; }
   /// Sets the lanes of an input. False if a value is outside its bounds, which count even if the
   /// code does not read it: they may be why.
-  bool load(std::size_t input, const InputColumn& column, std::size_t first, std::size_t count);
-  /// Sets what `place` adds to, for an input that varies with the lane.
-  void set_pattern(std::size_t input, std::span<const Word> pattern);
-  /// Sets an input that varies with the block to its pattern, if any, plus `base`.
-  void place(std::size_t input, Word base);
-
-  /// Runs once the inputs that vary with the lane alone are set.
-  void prepare();
-  void run(std::size_t count);
-  /// Copies `count` lanes, from number `lane` on, to a column from row `first` on.
-  void store(std::size_t output, std::size_t lane, std::size_t count, const OutputColumn& column,
-             std::size_t first) const;
-  /// The lanes whose outputs mean nothing, if there are any.
-  [[nodiscard]] const Failures& failures() const { return failures_; }
+  bool load(std::size_t input, const InputColumn& array, std::size_t first, std::size_t count);
+  /// Each counts from `first` in the input `counter`, and runs its steps.
+  void run_rows(std::size_t counter, std::size_t first, std::size_t rows);
+  void run_columns(std::size_t counter, std::size_t first, Tile tile);
+  /// Runs a tile that starts at row number `row` of the block, and stores it from element `first`
+  /// of the results on. Gives the lanes whose results mean nothing.
+  const Failures& run_tile(std::size_t row, Tile tile, std::span<const OutputColumn> results,
+                           std::size_t first);
 
  private:
   struct Step {
@@ -56,29 +53,36 @@ class Plan {
     KernelCall call;
   };
   struct Port {
-    std::byte* lanes = nullptr;
-    Loops varies = 0;
-    Bounds bounds{};
-    std::byte* pattern = nullptr;
-    std::byte* base = nullptr;
+    std::byte* lanes;
+    Bounds bounds;
+  };
+  /// A value for each row, and the same for each point of a tile.
+  struct Spread {
+    const std::byte* rows;
+    std::byte* points;
+  };
+  struct Output {
+    const std::byte* lanes = nullptr;
+    /// If given, a value for each row that is still to be added.
+    const std::byte* terms = nullptr;
   };
   struct alignas(lane_alignment) Line {
     std::array<std::byte, lane_alignment> bytes;
   };
+  class Layout;
 
-  void lay_out(const Code& code);
-  void add_step(const Code& code, Id id, std::span<std::byte* const> places, void* result);
   [[nodiscard]] std::byte* allocate(std::size_t lanes);
-  void fill(std::byte* lanes, std::size_t count, Word value) const;
+  [[nodiscard]] std::size_t lane_bytes() const { return static_cast<std::size_t>(bits_ / 8); }
+  void run_steps(Loops varies, std::size_t lanes) const;
 
   int bits_ = 64;
   Transfers transfers_{};
-  Kernel add_ = nullptr;
   std::vector<std::vector<Line>> storage_;
   std::size_t lines_left_ = 0;
   std::vector<Port> inputs_;
-  std::vector<const std::byte*> outputs_;
-  /// By how their results vary.
+  std::vector<Spread> spreads_;
+  std::vector<Output> outputs_;
+  /// By what their results vary with.
   std::array<std::vector<Step>, 4> steps_;
   std::array<std::uint8_t, block_lanes> failed_lanes_{};
   Failures failures_{failed_lanes_.data()};

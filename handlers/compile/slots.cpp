@@ -6,7 +6,7 @@
 namespace symwalk::machine {
 
 // Control only ever moves forward, so a value is needed from its instruction to its last use.
-Slots assign_slots(const Code& code, bool (*needs_slot)(const Instruction&)) {
+Slots assign_slots(const Code& code, const std::function<bool(Id)>& needs_slot) {
   std::vector<Id> last_use(code.size());
   for (Id id = 0; id < code.size(); ++id) {
     last_use[id] = id;
@@ -25,7 +25,7 @@ Slots assign_slots(const Code& code, bool (*needs_slot)(const Instruction&)) {
     const Instruction& instruction = code[id];
     for (const Id operand : instruction.arguments()) release(operand, id);
     if (instruction.op == Op::close) release(instruction.choice, id);
-    if (!has_value(instruction.op) || code.is_constant(id) || !needs_slot(instruction)) continue;
+    if (!has_value(instruction.op) || code.is_constant(id) || !needs_slot(id)) continue;
     if (vacant.empty()) vacant.push(slots.count++);
     slots.of[id] = vacant.top();
     vacant.pop();

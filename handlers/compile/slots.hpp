@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "../machine/code.hpp"
@@ -15,6 +16,6 @@ struct Slots {
   std::uint32_t count = 0;
 };
 
-Slots assign_slots(const Code& code, bool (*needs_slot)(const Instruction&));
+Slots assign_slots(const Code& code, const std::function<bool(Id)>& needs_slot);
 
 }  // namespace symwalk::machine

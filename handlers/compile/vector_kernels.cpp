@@ -95,6 +95,8 @@ HWY_INLINE V apply(D d, V a, V b, [[maybe_unused]] V c, [[maybe_unused]] int cou
   if constexpr (Which == Op::add) return hn::Add(a, b);
   if constexpr (Which == Op::sub) return hn::Sub(a, b);
   if constexpr (Which == Op::mul) return hn::Mul(a, b);
+  if constexpr (Which == Op::mul_add) return hn::Add(c, hn::Mul(a, b));
+  if constexpr (Which == Op::mul_sub) return hn::Sub(c, hn::Mul(a, b));
   if constexpr (Which == Op::neg) return hn::Neg(a);
   if constexpr (Which == Op::abs) return hn::Max(a, hn::Neg(a));
   if constexpr (Which == Op::min) return hn::Min(a, b);
@@ -164,7 +166,7 @@ Kernel one_of(Op op) {
 template <class Lane>
 Kernel common_kernel(Op op) {
   if (op == Op::fail_if) return fail_if<Lane>;
-  return one_of<Lane, Op::add, Op::sub, Op::mul, Op::neg, Op::abs, Op::min, Op::max, Op::bit_and,
+  return one_of<Lane, Op::add, Op::sub, Op::mul, Op::mul_add, Op::mul_sub, Op::neg, Op::abs, Op::min, Op::max, Op::bit_and,
                 Op::bit_or, Op::bit_xor, Op::bit_not, Op::sar, Op::eq, Op::ne, Op::lt, Op::le,
                 Op::gt, Op::ge, Op::logical_not, Op::select>(op);
 }
@@ -192,6 +194,8 @@ bool load(const Word* from, std::size_t count, Bounds bounds, void* lanes) {
   auto outside = hn::Zero(d);
   std::size_t i = 0;
   for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
+    // Several columns are read in turn, in bursts too short for the processor to run ahead of.
+    __builtin_prefetch(from + i + count, 0, 2);
     const auto words = hn::LoadU(d, from + i);
     outside = hn::Or(outside, hn::VecFromMask(d, hn::Or(hn::Lt(words, lo), hn::Lt(hi, words))));
     if constexpr (sizeof(Lane) == sizeof(Word)) {
@@ -214,23 +218,71 @@ bool load(const Word* from, std::size_t count, Bounds bounds, void* lanes) {
 }
 
 template <class Lane>
+void count_up(Word first, std::size_t rows, std::size_t width, void* lanes) {
+  const hn::CappedTag<Lane, lane_alignment / sizeof(Lane)> d;
+  const auto start = hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<Lane>(first)));
+  const auto step = hn::Set(d, static_cast<Lane>(hn::Lanes(d)));
+  auto* to = static_cast<Lane*>(lanes);
+  for (std::size_t row = 0; row < rows; ++row, to += width) {
+    auto counts = start;
+    for (std::size_t i = 0; i < width; i += hn::Lanes(d), counts = hn::Add(counts, step)) {
+      hn::StoreU(counts, d, to + i);
+    }
+  }
+}
+
+template <class Lane>
+void spread(const void* values, std::size_t rows, std::size_t width, void* lanes) {
+  const hn::CappedTag<Lane, lane_alignment / sizeof(Lane)> d;
+  auto* to = static_cast<Lane*>(lanes);
+  for (std::size_t row = 0; row < rows; ++row, to += width) {
+    const auto value = hn::Set(d, static_cast<const Lane*>(values)[row]);
+    for (std::size_t i = 0; i < width; i += hn::Lanes(d)) hn::StoreU(value, d, to + i);
+  }
+}
+
+template <class Lane>
+void store_sums(const void* lanes, const void* terms, std::size_t rows, std::size_t width,
+                Word* to) {
+  const Tag<Word> d;
+  const hn::Rebind<Lane, decltype(d)> narrow;
+  const std::size_t step = hn::Lanes(d);
+  const auto* from = static_cast<const Lane*>(lanes);
+  for (std::size_t row = 0; row < rows; ++row, from += width, to += width) {
+    const Word term = static_cast<const Lane*>(terms)[row];
+    if (width < step) {
+      for (std::size_t i = 0; i < width; ++i) {
+        to[i] = static_cast<Word>(static_cast<std::uint64_t>(from[i]) + static_cast<std::uint64_t>(term));
+      }
+      continue;
+    }
+    const auto added = hn::Set(d, term);
+    const auto put = [&](std::size_t i) HWY_ATTR {
+      if constexpr (sizeof(Lane) == sizeof(Word)) {
+        hn::StoreU(hn::Add(hn::LoadU(d, from + i), added), d, to + i);
+      } else {
+        hn::StoreU(hn::Add(hn::PromoteTo(d, hn::LoadU(narrow, from + i)), added), d, to + i);
+      }
+    };
+    // The first and last vectors overlap the others, so that those straddle no cache line.
+    put(0);
+    std::size_t i = step - reinterpret_cast<std::uintptr_t>(to) / sizeof(Word) % step;
+    for (; i + 2 * step < width; i += 2 * step) {
+      put(i);
+      put(i + step);
+    }
+    if (i + step < width) put(i);
+    put(width - step);
+  }
+}
+
+template <class Lane>
 void store(const void* lanes, std::size_t count, Word* to) {
   if constexpr (sizeof(Lane) == sizeof(Word)) {
     std::memcpy(to, lanes, count * sizeof(Word));
   } else {
-    const Tag<Word> d;
-    const hn::Rebind<Lane, decltype(d)> halves;
-    const auto* const from = static_cast<const Lane*>(lanes);
-    std::size_t i = 0;
-    // A vector that straddles two cache lines costs two stores.
-    const std::size_t vector_bytes = hn::Lanes(d) * sizeof(Word);
-    for (; i < count && reinterpret_cast<std::uintptr_t>(to + i) % vector_bytes != 0; ++i) {
-      to[i] = from[i];
-    }
-    for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
-      hn::StoreU(hn::PromoteTo(d, hn::LoadU(halves, from + i)), d, to + i);
-    }
-    for (; i < count; ++i) to[i] = from[i];
+    const Lane nothing = 0;
+    store_sums<Lane>(lanes, &nothing, 1, count, to);
   }
 }
 
@@ -249,9 +301,12 @@ void store_booleans(const void* lanes, std::size_t count, bool* to) {
   for (; i < count; ++i) to[i] = from[i] != 0;
 }
 
+template <class Lane>
+constexpr Transfers transfers_of{count_up<Lane>, spread<Lane>,     load<Lane>,
+                                 store<Lane>,    store_sums<Lane>, store_booleans<Lane>};
+
 Transfers transfers_for(int bits) {
-  if (bits == 32) return {load<std::int32_t>, store<std::int32_t>, store_booleans<std::int32_t>};
-  return {load<Word>, store<Word>, store_booleans<Word>};
+  return bits == 32 ? transfers_of<std::int32_t> : transfers_of<Word>;
 }
 
 }  // namespace

@@ -230,7 +230,7 @@ class Assembler {
 
 Runnable make_vm(const Code& code) {
   constexpr std::size_t small_frame = 64;
-  const Slots slots = assign_slots(code, [](const Instruction&) { return true; });
+  const Slots slots = assign_slots(code, [](Id) { return true; });
   const std::size_t needed = slots.count + 3;
   if (needed > most_slots) return {};
   const auto steps = std::make_shared<const std::vector<Step>>(Assembler(code, slots).steps());

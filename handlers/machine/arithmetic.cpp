@@ -26,8 +26,8 @@ Op checked(Op op) {
   return op == Op::add ? Op::checked_add : Op::checked_sub;
 }
 
-/// No operand varies with more than two loop classes, so there are at most this many groups.
-constexpr Loops loop_sets = 4;
+/// The order of a regrouped sum or product. A batch adds a row's term last, as it stores the row.
+constexpr std::array<Loops, 4> loop_sets{0, with_column, with_both, with_row};
 
 }  // namespace
 
@@ -86,7 +86,7 @@ Id Builder::sum(std::span<const Term> terms) {
   if (count < 3) return sum_in_order(terms);
 
   detail::SmallVector<Term, 8> groups;
-  for (Loops loops = 0; loops < loop_sets; ++loops) {
+  for (const Loops loops : loop_sets) {
     detail::SmallVector<Term, 8> group;
     for (const Term& term : terms.first(count)) {
       if (code_[term.value].varies == loops) group.push_back(term);
@@ -101,7 +101,7 @@ Id Builder::sum(std::span<const Term> terms) {
 // not.
 Id Builder::regrouped_product(std::span<const Id> factors) {
   detail::SmallVector<Id, 8> sorted;
-  for (Loops loops = 0; loops < loop_sets; ++loops) {
+  for (const Loops loops : loop_sets) {
     for (const Id factor : factors) {
       if (code_[factor].varies == loops) sorted.push_back(factor);
     }

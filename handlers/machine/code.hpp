@@ -34,7 +34,7 @@ inline constexpr Id no_value = detail::absent;
   ROW(bit_and, 2) ROW(bit_or, 2) ROW(bit_xor, 2) ROW(bit_not, 1) ROW(shl, 2) ROW(sar, 2)          \
   ROW(udiv, 2) ROW(umod, 2) ROW(quot, 2) ROW(rem, 2)                                              \
   ROW(floordiv, 2) ROW(floormod, 2) ROW(ceildiv, 2)                                               \
-  ROW(mulshift, 3) ROW(reciprocal, 1) ROW(ceil_log2, 1)                                           \
+  ROW(mulshift, 3) ROW(reciprocal, 1) ROW(ceil_log2, 1) ROW(mul_add, 3) ROW(mul_sub, 3)           \
   ROW(eq, 2) ROW(ne, 2) ROW(lt, 2) ROW(le, 2) ROW(gt, 2) ROW(ge, 2)                               \
   ROW(logical_not, 1) ROW(select, 3)                                                              \
   ROW(fadd, 2) ROW(fsub, 2) ROW(fmul, 2) ROW(fdiv, 2) ROW(fmin, 2) ROW(fmax, 2)                   \
@@ -110,8 +110,12 @@ struct Bounds {
   friend constexpr bool operator==(Bounds, Bounds) = default;
 };
 
-/// A set of loops, as bits. A value that varies with none is invariant.
+/// What a value varies with, as bits; with nothing, it is invariant. A batch sees its points as a
+/// table. To C, all loops are columns.
 using Loops = std::uint8_t;
+inline constexpr Loops with_column = 1;
+inline constexpr Loops with_row = 2;
+inline constexpr Loops with_both = with_column | with_row;
 
 struct Instruction {
   Op op = Op::constant;

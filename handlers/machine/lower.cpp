@@ -82,7 +82,12 @@ class Lowering {
     const Input& input = inputs_[position];
     if (input.value != nullptr) return constant(*input.value);
     if (input.too_wide) return build_.never(Errc::overflow);
-    return build_.input(position, node.type(), input.bounds, input.varies);
+    if (input.period == 0) return build_.input(position, node.type(), input.bounds, input.varies);
+    const Input& counter = inputs_[input.counter];
+    const Id count = build_.input(input.counter, Type::integer, counter.bounds, counter.varies);
+    const Id steps = build_.floor_quotient(build_.settled(count), build_.constant(input.period));
+    if (build_.bounds(steps).hi <= input.bounds.hi) return steps;
+    return build_.floor_remainder(steps, build_.constant(input.bounds.hi + 1));
   }
 
   Value operator()(op::add op, Values terms) {

@@ -17,6 +17,10 @@ struct Input {
   const Scalar* value = nullptr;
   /// Whether its range lies wholly outside the words.
   bool too_wide = false;
+  /// If not 0, it is the variable of a loop from 0 to `bounds.hi` that steps whenever input number
+  /// `counter` has grown by this much.
+  Word period = 0;
+  std::uint32_t counter = 0;
 
   static Input of(Expr symbol, const Range& range);
   /// Takes what the facts say of an integer symbol's range.

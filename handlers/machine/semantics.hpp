@@ -87,6 +87,8 @@ constexpr Word of_integers(Word a, Word b, Word c) {
     case Op::sub:            return word_of(x - y);
     case Op::mul:            return word_of(x * y);
     case Op::saturating_mul: return word.contains(Wide{a} * b) ? word_of(x * y) : word.lo;
+    case Op::mul_add:        return word_of(static_cast<Unsigned>(c) + x * y);
+    case Op::mul_sub:        return word_of(static_cast<Unsigned>(c) - x * y);
     case Op::neg:            return word_of(-x);
     case Op::abs:            return word_of(a < 0 ? -x : x);
     case Op::min:            return b < a ? b : a;

@@ -32,7 +32,7 @@ struct Translation {
     }
     for (const SymbolName& loop : options.loops) {
       const std::uint32_t at = machine::find_by_name(symbols, loop.text());
-      if (at != detail::absent) inputs[at].varies = 1;
+      if (at != detail::absent) inputs[at].varies = machine::with_column;
     }
     const bool narrow = options.narrow && std::ranges::all_of(roots, [&](Expr root) {
                           return check_width(root, 32, analyzer).fits;
