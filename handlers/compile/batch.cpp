@@ -206,7 +206,9 @@ class Batch {
       for (std::size_t i = 0; i < sources_.size(); ++i) {
         if (!sources_[i].is_fixed()) arguments[i] = sources_[i].at(point);
       }
-      if (in_words && entry(arguments.data(), results.data(), context.get())) {
+      const Compiled::Answer answer = entry(arguments.data(), results.data(), context.get());
+      results.back() = answer.last;
+      if (in_words && answer.valid) {
         for (std::size_t i = 0; i < results.size(); ++i) set_result(i, point, results[i]);
       } else {
         run_exactly(point);

@@ -12,7 +12,7 @@ namespace {
 
 using State = Compiled::State;
 
-machine::Runnable make_runnable(const State& state, Backend backend) {
+machine::Runnable make_runnable(const State& state, Backend backend, const void* caller) {
   const bool jit = backend == Backend::jit;
   machine::Code code;
   try {
@@ -23,13 +23,13 @@ machine::Runnable make_runnable(const State& state, Backend backend) {
     if (error.code() != Errc::limit) throw;
     return {};
   }
-  return jit ? machine::make_jit(code) : machine::make_vm(code);
+  return jit ? machine::make_jit(code, {caller, &state}) : machine::make_vm(code);
 }
 
 /// Completes a State that has its roots. Facts would cost more to test in each call than they
 /// save, so only each symbol's range is used.
 Compiled finish(std::shared_ptr<State> state, Program& declared, const CompileOptions& options,
-                const std::function<Range(Expr)>& range_of_symbol) {
+                const void* caller, const std::function<Range(Expr)>& range_of_symbol) {
   if (state->roots.empty()) fail(Errc::invalid_argument, "the list of expressions is empty");
   for (const Expr root : state->roots) state->result_types.push_back(root.type());
   const std::vector<Expr> symbols = symbols_of(state->roots);
@@ -42,11 +42,12 @@ Compiled finish(std::shared_ptr<State> state, Program& declared, const CompileOp
   }
   for (const Backend backend : {Backend::jit, Backend::vm}) {
     if (backend < options.backend || state->runnable) continue;
-    state->runnable = make_runnable(*state, backend);
+    state->runnable = make_runnable(*state, backend, caller);
     if (state->runnable) state->backend = backend;
   }
-  if (!state->runnable)
-    state->runnable.entry = [](const Word*, Word*, const void*) { return false; };
+  if (!state->runnable) {
+    state->runnable.entry = [](const Word*, Word*, const void*) { return Compiled::Answer{}; };
+  }
   return Compiled(std::move(state));
 }
 
@@ -86,11 +87,18 @@ Compiled::Compiled(std::shared_ptr<const State> state)
       entry_(state_->runnable.entry),
       context_(state_->runnable.context.get()),
       argument_count_(state_->parameters.size()),
-      result_count_(state_->roots.size()) {}
+      result_count_(state_->roots.size()),
+      only_argument_count_(result_count_ == 1 ? argument_count_ : SIZE_MAX) {}
 
 std::span<const Compiled::Parameter> Compiled::parameters() const { return state_->parameters; }
 std::span<const Type> Compiled::result_types() const { return state_->result_types; }
 Backend Compiled::backend() const { return state_->backend; }
+
+Word Compiled::call_exactly(std::span<const Word> arguments) const {
+  Word result = 0;
+  run_exactly(arguments, {&result, 1});
+  return result;
+}
 
 void Compiled::run_exactly(std::span<const Word> arguments, std::span<Word> results) const {
   const Point at = point_of(*state_, arguments, results.size());
@@ -143,7 +151,7 @@ Compiled compile(const ExprList& exprs, const Ranges& ranges, const CompileOptio
       program.symbol(name.text(), range->type());
     }
   }
-  return finish(state, program, options, [&](Expr symbol) {
+  return finish(state, program, options, __builtin_return_address(0), [&](Expr symbol) {
     const Range* const range = ranges.find(symbol.name(), symbol.name_hash());
     if (range != nullptr) return declared_range(symbol, *range);
     return ranges.default_value() ? declared_range(symbol, ranges.default_value()(symbol))
@@ -156,7 +164,7 @@ Compiled compile(const ExprList& exprs, Analyzer& analyzer, const CompileOptions
   for (const Expr root : machine::roots_of(exprs, analyzer)) {
     state->roots.push_back(state->program.import(root));
   }
-  return finish(state, analyzer.program(), options,
+  return finish(state, analyzer.program(), options, __builtin_return_address(0),
                 [&](Expr symbol) { return analyzer.range(symbol); });
 }
 

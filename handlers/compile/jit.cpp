@@ -87,7 +87,7 @@ class Translator : Xbyak::CodeGenerator {
   };
 
   void leave_with(std::uint32_t status) {
-    mov(eax, status);
+    mov(edx, status);
     if (frame_bytes_ != 0) add(rsp, frame_bytes_);
     for (std::uint32_t i = registers_; i-- > caller_saved;) pop(Reg64(slot_registers[i]));
     ret();
@@ -368,6 +368,14 @@ class Translator : Xbyak::CodeGenerator {
     store(id_, rdx);
   }
 
+  void output(Id value) {
+    if (id_ + 1 == code_.size()) {
+      load(rax, value);
+    } else {
+      mov(qword[rsi + 8 * std::size_t{immediate(id_)}], in_any_register(value, rax));
+    }
+  }
+
   void check_input(Bounds bounds) {
     const auto fail_if = [&](Condition condition, Word limit) {
       if (is_short(limit)) {
@@ -421,7 +429,7 @@ class Translator : Xbyak::CodeGenerator {
     switch (op) {
       case Op::constant: return;
       case Op::input:    return check_input(instruction.bounds);
-      case Op::output:   return mov(qword[rsi + 8 * std::size_t{immediate(id_)}], in_any_register(a, rax));
+      case Op::output:   return output(a);
       case Op::fail_if:  return static_cast<void>(jump(truth_of(a)));
       case Op::open:     return choices_.push_back({});
       case Op::library:  return library(instruction);
@@ -451,9 +459,21 @@ class Translator : Xbyak::CodeGenerator {
   std::vector<Jumps> choices_;
 };
 
+/// A page in a stretch some way below the caller's code, where a program has nothing. The kernel
+/// takes it as a hint, and never replaces a mapping. The stretch is short, so that scattered pages
+/// cannot use up the process's mappings.
+void* page_for(Placement placement) {
+  constexpr std::uintptr_t page = 4096;
+  constexpr std::uintptr_t stretch = std::uintptr_t{1} << 24U;
+  const std::uint32_t spread = detail::mix(0, std::bit_cast<std::uintptr_t>(placement.owner));
+  const std::uintptr_t below = 32 * stretch + spread * page % stretch;
+  const auto address = std::bit_cast<std::uintptr_t>(placement.caller);
+  return address > 2 * below ? std::bit_cast<void*>((address - below) / page * page) : nullptr;
+}
+
 }  // namespace
 
-Runnable make_jit(const Code& code) {
+Runnable make_jit(const Code& code, Placement placement) {
   constexpr Id most_instructions = 1U << 22U;  // Keeps every jump within 32 bits.
   if (__builtin_cpu_supports("sse4.1") == 0 || code.size() > most_instructions) return {};
   const Slots slots = assign_slots(code, [&](Id id) { return code[id].op != Op::input; });
@@ -462,8 +482,8 @@ Runnable make_jit(const Code& code) {
   // The pages are writable while the code is made, then executable, and never both. Those that
   // the code does not reach are never touched, and so cost nothing.
   const std::size_t capacity = bytes_per_instruction * (code.size() + 2);
-  void* const pages =
-      mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* const pages = mmap(page_for(placement), capacity, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) return {};
   std::shared_ptr<void> owner(pages, [capacity](void* start) { munmap(start, capacity); });
   const std::size_t entry = Translator(code, slots, pages, capacity).entry();

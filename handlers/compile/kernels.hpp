@@ -35,8 +35,8 @@ struct KernelCall {
 /// `lanes` is a multiple of `group_lanes`.
 using Kernel = void (*)(const KernelCall& call, std::size_t lanes);
 
-/// Fills lanes, and moves them from and to a caller's arrays. Lanes hold `rows` runs of `width`, and
-/// may be written up to `lane_alignment` bytes past those.
+/// Fills lanes, and moves them from and to a caller's arrays. Lanes hold `rows` runs of `width`,
+/// and may be written up to `lane_alignment` bytes past those.
 struct Transfers {
   /// Each run counts up from `first`.
   void (*count)(Word first, std::size_t rows, std::size_t width, void* lanes);
@@ -48,6 +48,9 @@ struct Transfers {
   /// Adds one of `terms` to each run on the way.
   void (*store_sums)(const void* lanes, const void* terms, std::size_t rows, std::size_t width,
                      Word* to);
+  /// The same where all runs are alike, and already in words.
+  void (*store_pattern)(const Word* pattern, const void* terms, std::size_t rows, std::size_t width,
+                        Word* to);
   void (*store_booleans)(const void* lanes, std::size_t count, bool* to);
 };
 

@@ -2,6 +2,6 @@
 
 namespace symwalk::machine {
 
-Runnable make_jit(const Code& /*code*/) { return {}; }
+Runnable make_jit(const Code& /*code*/, Placement /*placement*/) { return {}; }
 
 }  // namespace symwalk::machine

@@ -12,6 +12,8 @@ namespace {
 constexpr Id most_instructions = 1U << 14U;
 /// Rows narrower than this are not worth storing one by one.
 constexpr std::size_t narrowest_row = 8;
+/// In wider rows than this, a pattern of words would crowd the cache more than it saves.
+constexpr std::size_t widest_pattern = 128;
 
 bool suits_narrow_lanes(const Code& code) {
   return !code.may_overflow && std::ranges::none_of(code.instructions, [](const Instruction& each) {
@@ -24,9 +26,9 @@ bool suits_narrow_lanes(const Code& code) {
 /// Gives each value its lanes, and each instruction its step.
 class Plan::Layout {
  public:
-  Layout(Plan& plan, Code& code, bool stores_rows)
-      : plan_(plan), code_(code), places_(code.size()), spreads_(code.size()) {
-    if (stores_rows) defer_row_terms();
+  Layout(Plan& plan, Code& code, std::size_t columns)
+      : plan_(plan), code_(code), columns_(columns), places_(code.size()), spreads_(code.size()) {
+    if (columns >= narrowest_row) defer_row_terms();
     assign_places();
     for (Id id = 0; id < code.size(); ++id) {
       const Instruction& instruction = code[id];
@@ -36,8 +38,7 @@ class Plan::Layout {
       } else if (instruction.op == Op::input) {
         plan.inputs_[number].lanes = places_[id];
       } else if (instruction.op == Op::output) {
-        plan.outputs_[number] = {at_each_point(instruction.operands[0]),
-                                 instruction.arity == 2 ? places_[instruction.operands[1]] : nullptr};
+        plan.outputs_[number] = output_of(instruction);
       } else {
         add_step(id);
       }
@@ -84,8 +85,8 @@ class Plan::Layout {
 
   void fill(std::byte* lanes, std::size_t count, Word value) const {
     const auto narrow = static_cast<std::int32_t>(value);
-    plan_.transfers_.spread(plan_.bits_ == 32 ? static_cast<const void*>(&narrow) : &value, 1, count,
-                            lanes);
+    plan_.transfers_.spread(plan_.bits_ == 32 ? static_cast<const void*>(&narrow) : &value, 1,
+                            count, lanes);
   }
 
   const std::byte* at_each_point(Id value) {
@@ -100,6 +101,17 @@ class Plan::Layout {
       }
     }
     return spreads_[value];
+  }
+
+  Output output_of(const Instruction& instruction) {
+    Output output{at_each_point(instruction.operands[0])};
+    if (instruction.arity == 1) return output;
+    output.terms = places_[instruction.operands[1]];
+    if (code_[instruction.operands[0]].varies == with_column && columns_ <= widest_pattern) {
+      const std::size_t lanes = widest_pattern * sizeof(Word) / plan_.lane_bytes();
+      output.pattern = reinterpret_cast<Word*>(plan_.allocate(lanes));
+    }
+    return output;
   }
 
   void add_step(Id id) {
@@ -125,6 +137,7 @@ class Plan::Layout {
 
   Plan& plan_;
   Code& code_;
+  std::size_t columns_;
   std::vector<std::byte*> places_;
   std::vector<std::byte*> spreads_;
 };
@@ -145,7 +158,7 @@ Plan::Plan(std::span<const Expr> roots, std::span<const Input> inputs, std::size
   bits_ = flat.bits;
   transfers_ = transfers(bits_);
   for (const Input& input : inputs) inputs_.push_back({nullptr, input.bounds});
-  const Layout layout(*this, flat, columns >= narrowest_row);
+  const Layout layout(*this, flat, columns);
   run_steps(0, block_lanes);
 }
 
@@ -190,6 +203,9 @@ void Plan::run_columns(std::size_t counter, std::size_t first, Tile tile) {
     transfers_.count(static_cast<Word>(first), tile.rows, tile.width, lanes);
   }
   run_steps(with_column, tile.lanes());
+  for (const Output& output : outputs_) {
+    if (output.pattern != nullptr) transfers_.store(output.lanes, tile.width, output.pattern);
+  }
 }
 
 const Failures& Plan::run_tile(std::size_t row, Tile tile, std::span<const OutputColumn> results,
@@ -201,15 +217,18 @@ const Failures& Plan::run_tile(std::size_t row, Tile tile, std::span<const Outpu
   }
   run_steps(with_both, tile.lanes());
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const auto [lanes, terms] = outputs_[i];
-    void* const data = results[i].data();
+    const auto [lanes, terms, pattern] = outputs_[i];
     if (results[i].type() == Type::boolean) {
-      transfers_.store_booleans(lanes, tile.lanes(), static_cast<bool*>(data) + first);
-    } else if (terms == nullptr) {
-      transfers_.store(lanes, tile.lanes(), static_cast<Word*>(data) + first);
+      transfers_.store_booleans(lanes, tile.lanes(), static_cast<bool*>(results[i].data()) + first);
+      continue;
+    }
+    Word* const to = static_cast<Word*>(results[i].data()) + first;
+    if (terms == nullptr) {
+      transfers_.store(lanes, tile.lanes(), to);
+    } else if (pattern == nullptr) {
+      transfers_.store_sums(lanes, terms + offset, tile.rows, tile.width, to);
     } else {
-      transfers_.store_sums(lanes, terms + offset, tile.rows, tile.width,
-                            static_cast<Word*>(data) + first);
+      transfers_.store_pattern(pattern, terms + offset, tile.rows, tile.width, to);
     }
   }
   return failures_;

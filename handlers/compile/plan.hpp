@@ -65,6 +65,8 @@ class Plan {
     const std::byte* lanes = nullptr;
     /// If given, a value for each row that is still to be added.
     const std::byte* terms = nullptr;
+    /// If `lanes` are then the same in each row, one row of them as words.
+    Word* pattern = nullptr;
   };
   struct alignas(lane_alignment) Line {
     std::array<std::byte, lane_alignment> bytes;

@@ -166,9 +166,9 @@ Kernel one_of(Op op) {
 template <class Lane>
 Kernel common_kernel(Op op) {
   if (op == Op::fail_if) return fail_if<Lane>;
-  return one_of<Lane, Op::add, Op::sub, Op::mul, Op::mul_add, Op::mul_sub, Op::neg, Op::abs, Op::min, Op::max, Op::bit_and,
-                Op::bit_or, Op::bit_xor, Op::bit_not, Op::sar, Op::eq, Op::ne, Op::lt, Op::le,
-                Op::gt, Op::ge, Op::logical_not, Op::select>(op);
+  return one_of<Lane, Op::add, Op::sub, Op::mul, Op::mul_add, Op::mul_sub, Op::neg, Op::abs,
+                Op::min, Op::max, Op::bit_and, Op::bit_or, Op::bit_xor, Op::bit_not, Op::sar,
+                Op::eq, Op::ne, Op::lt, Op::le, Op::gt, Op::ge, Op::logical_not, Op::select>(op);
 }
 
 Kernel kernel_for(Op op, int bits) {
@@ -241,48 +241,61 @@ void spread(const void* values, std::size_t rows, std::size_t width, void* lanes
   }
 }
 
-template <class Lane>
-void store_sums(const void* lanes, const void* terms, std::size_t rows, std::size_t width,
-                Word* to) {
+/// Writes `from[i] + term` to `to[i]`, for each i below `width`.
+template <class From>
+HWY_INLINE void store_row(const From* from, Word term, std::size_t width, Word* to) {
+  constexpr std::size_t worth_aligning = 64;
   const Tag<Word> d;
-  const hn::Rebind<Lane, decltype(d)> narrow;
   const std::size_t step = hn::Lanes(d);
-  const auto* from = static_cast<const Lane*>(lanes);
-  for (std::size_t row = 0; row < rows; ++row, from += width, to += width) {
-    const Word term = static_cast<const Lane*>(terms)[row];
-    if (width < step) {
-      for (std::size_t i = 0; i < width; ++i) {
-        to[i] = static_cast<Word>(static_cast<std::uint64_t>(from[i]) + static_cast<std::uint64_t>(term));
-      }
-      continue;
+  const auto added = hn::Set(d, term);
+  const auto put = [&](auto tag, std::size_t i, auto addend) HWY_ATTR {
+    const auto values = hn::LoadU(hn::Rebind<From, decltype(tag)>(), from + i);
+    if constexpr (sizeof(From) == sizeof(Word)) {
+      hn::StoreU(hn::Add(values, addend), tag, to + i);
+    } else {
+      hn::StoreU(hn::Add(hn::PromoteTo(tag, values), addend), tag, to + i);
     }
-    const auto added = hn::Set(d, term);
-    const auto put = [&](std::size_t i) HWY_ATTR {
-      if constexpr (sizeof(Lane) == sizeof(Word)) {
-        hn::StoreU(hn::Add(hn::LoadU(d, from + i), added), d, to + i);
-      } else {
-        hn::StoreU(hn::Add(hn::PromoteTo(d, hn::LoadU(narrow, from + i)), added), d, to + i);
-      }
-    };
-    // The first and last vectors overlap the others, so that those straddle no cache line.
-    put(0);
-    std::size_t i = step - reinterpret_cast<std::uintptr_t>(to) / sizeof(Word) % step;
-    for (; i + 2 * step < width; i += 2 * step) {
-      put(i);
-      put(i + step);
-    }
-    if (i + step < width) put(i);
-    put(width - step);
+  };
+  if (width < step) {
+    const hn::CappedTag<Word, 1> one;
+    for (std::size_t i = 0; i < width; ++i) put(one, i, hn::Set(one, term));
+    return;
   }
+  // The first and last vectors overlap the others, so that those straddle no cache line.
+  std::size_t i = 0;
+  if (width >= worth_aligning) {
+    put(d, 0, added);
+    i = step - reinterpret_cast<std::uintptr_t>(to) / sizeof(Word) % step;
+  }
+  for (; i + 4 * step <= width; i += 4 * step) {
+    put(d, i, added);
+    put(d, i + step, added);
+    put(d, i + 2 * step, added);
+    put(d, i + 3 * step, added);
+  }
+  for (; i + step <= width; i += step) put(d, i, added);
+  if (i != width) put(d, width - step, added);
 }
 
 template <class Lane>
 void store(const void* lanes, std::size_t count, Word* to) {
-  if constexpr (sizeof(Lane) == sizeof(Word)) {
-    std::memcpy(to, lanes, count * sizeof(Word));
-  } else {
-    const Lane nothing = 0;
-    store_sums<Lane>(lanes, &nothing, 1, count, to);
+  store_row(static_cast<const Lane*>(lanes), 0, count, to);
+}
+
+template <class Lane>
+void store_sums(const void* lanes, const void* terms, std::size_t rows, std::size_t width,
+                Word* to) {
+  for (std::size_t row = 0; row < rows; ++row) {
+    store_row(static_cast<const Lane*>(lanes) + row * width, static_cast<const Lane*>(terms)[row],
+              width, to + row * width);
+  }
+}
+
+template <class Lane>
+void store_pattern(const Word* pattern, const void* terms, std::size_t rows, std::size_t width,
+                   Word* to) {
+  for (std::size_t row = 0; row < rows; ++row) {
+    store_row(pattern, static_cast<const Lane*>(terms)[row], width, to + row * width);
   }
 }
 
@@ -302,8 +315,9 @@ void store_booleans(const void* lanes, std::size_t count, bool* to) {
 }
 
 template <class Lane>
-constexpr Transfers transfers_of{count_up<Lane>, spread<Lane>,     load<Lane>,
-                                 store<Lane>,    store_sums<Lane>, store_booleans<Lane>};
+constexpr Transfers transfers_of{count_up<Lane>,      spread<Lane>,     load<Lane>,
+                                 store<Lane>,         store_sums<Lane>, store_pattern<Lane>,
+                                 store_booleans<Lane>};
 
 Transfers transfers_for(int bits) {
   return bits == 32 ? transfers_of<std::int32_t> : transfers_of<Word>;

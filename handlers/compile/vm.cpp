@@ -59,7 +59,7 @@ template <Op Which, int Arity, bool EndsInConstant>
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpedantic"
 // NOLINTBEGIN(*-avoid-goto, *-cognitive-complexity, *-function-size, bugprone-macro-parentheses)
-bool interpret(const Step* now, const Word* arguments, Word* results, Word* frame) {
+Compiled::Answer interpret(const Step* now, const Word* arguments, Word* results, Word* frame) {
 #define SYMWALK_ROW(name, arity) &&name, &&name##_constant,
   static const std::array labels{SYMWALK_MACHINE_OPS(SYMWALK_ROW) && library,
                                  &&constant,
@@ -77,25 +77,24 @@ bool interpret(const Step* now, const Word* arguments, Word* results, Word* fram
   // clang-format off
 #define SYMWALK_ROW(name, arity)                                        \
   name:                                                                 \
-    if (!execute<Op::name, arity, false>(*now, frame)) return false;    \
+    if (!execute<Op::name, arity, false>(*now, frame)) return {};       \
     SYMWALK_NEXT;                                                       \
   name##_constant:                                                      \
-    if (!execute<Op::name, arity, true>(*now, frame)) return false;     \
+    if (!execute<Op::name, arity, true>(*now, frame)) return {};        \
     SYMWALK_NEXT;
   SYMWALK_MACHINE_OPS(SYMWALK_ROW)
 #undef SYMWALK_ROW
   // clang-format on
 
 library:
-  if (!execute_library(*now, frame)) return false;
+  if (!execute_library(*now, frame)) return {};
   SYMWALK_NEXT;
 constant:
   frame[now->result] = now->immediate;
   SYMWALK_NEXT;
 input: {
   const Word value = arguments[now->place];
-  if (static_cast<Unsigned>(value) - static_cast<Unsigned>(now->immediate) > now->span)
-    return false;
+  if (static_cast<Unsigned>(value) - static_cast<Unsigned>(now->immediate) > now->span) return {};
   frame[now->result] = value;
   SYMWALK_NEXT;
 }
@@ -103,10 +102,9 @@ output:
   results[now->place] = frame[now->operands[0]];
   SYMWALK_NEXT;
 last_output:
-  results[now->place] = frame[now->operands[0]];
-  return true;
+  return {frame[now->operands[0]], true};
 fail_if:
-  if (frame[now->operands[0]] != 0) return false;
+  if (frame[now->operands[0]] != 0) return {};
   SYMWALK_NEXT;
 when:
   if (frame[now->operands[0]] == 0) now += now->place;
@@ -124,7 +122,7 @@ yield:
 #pragma GCC diagnostic pop
 
 template <std::size_t FrameSize>
-bool enter(const Word* arguments, Word* results, const void* steps) {
+Compiled::Answer enter(const Word* arguments, Word* results, const void* steps) {
   std::array<Word, FrameSize> frame;  // NOLINT(*-member-init): each slot is written first.
   return interpret(static_cast<const Step*>(steps), arguments, results, frame.data());
 }

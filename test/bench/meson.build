@@ -23,6 +23,7 @@ harness_dep = declare_dependency(
 # them. Each folder adds `benchmarks += {'NAME': {'sources': files(...)}}`, with the optional keys
 # 'dependencies', 'cpp_args' and 'args'.
 benchmarks = {}
+subdir('codegen')
 
 foreach name, entry : benchmarks
   benchmark(

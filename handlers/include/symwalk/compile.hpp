@@ -103,9 +103,13 @@ class SYMWALK_API Compiled {
 
   /// The value of the only expression. One that does not fit a Word is `Errc::overflow`.
   Word operator()(std::span<const Word> arguments) const {
-    Word result = 0;
-    run(arguments, {&result, 1});
-    return result;
+    if (arguments.size() == only_argument_count_) [[likely]] {
+      const Answer answer = entry_(arguments.data(), nullptr, context_);
+      if (answer.valid) [[likely]] {
+        return answer.last;
+      }
+    }
+    return call_exactly(arguments);
   }
   Word operator()(std::initializer_list<Word> arguments) const {
     return (*this)(std::span(arguments.begin(), arguments.size()));
@@ -135,6 +139,13 @@ class SYMWALK_API Compiled {
                      const std::vector<OutputColumn>& results, BatchOptions options = {}) const;
 
   struct State;
+  /// How a back end is called. It writes every result but the last, which comes in a register.
+  struct Answer {
+    Word last;
+    bool valid;
+  };
+  using Entry = Answer (*)(const Word* arguments, Word* results, const void* context);
+
   explicit Compiled(std::shared_ptr<const State> state);
   // No moves, so that no Compiled is ever left without its code.
   Compiled(const Compiled&) = default;
@@ -142,12 +153,13 @@ class SYMWALK_API Compiled {
   ~Compiled() = default;
 
  private:
-  using Entry = bool (*)(const Word* arguments, Word* results, const void* context);
-
   [[nodiscard]] bool run_in_words(std::span<const Word> arguments, std::span<Word> results) const {
-    return arguments.size() == argument_count_ && results.size() == result_count_ &&
-           entry_(arguments.data(), results.data(), context_);
+    if (arguments.size() != argument_count_ || results.size() != result_count_) return false;
+    const Answer answer = entry_(arguments.data(), results.data(), context_);
+    results.back() = answer.last;
+    return answer.valid;
   }
+  [[gnu::cold]] [[nodiscard]] Word call_exactly(std::span<const Word> arguments) const;
   [[gnu::cold]] void run_exactly(std::span<const Word> arguments, std::span<Word> results) const;
   [[gnu::cold]] [[nodiscard]] bool try_run_exactly(std::span<const Word> arguments,
                                                    std::span<Word> results) const;
@@ -157,6 +169,8 @@ class SYMWALK_API Compiled {
   const void* context_;
   std::size_t argument_count_;
   std::size_t result_count_;
+  /// `argument_count_` if there is just one result, else a count that no span has.
+  std::size_t only_argument_count_;
 };
 
 /// The number of points of a loop nest. A negative extent, or more than 2**63 points, is an error.
