@@ -157,6 +157,7 @@ TEST_CASE("an undefined point shows the subexpression and the values", "[evaluat
               "CleanDiv(a*b, 8) is undefined at a = 3, b = 4: 12 divided by 8 leaves 4");
   CHECK_ERROR(value_of("a % z + b // z", at), undefined, "a % z is undefined at a = 3, z = 0");
   CHECK_ERROR(value_of("0*(u / z)", at), undefined, "division by zero");
+  CHECK_ERROR(value_of("floor(a/(b/z))", at), undefined, "division by zero");
   CHECK_ERROR(value_of("a**(-b)", at), undefined, "the exponent -4 is negative");
   CHECK_ERROR(value_of("a << -b", at), undefined, "the shift count -4");
   CHECK_ERROR(value_of("sqrt(u)", at), undefined, "at u = -1.5");

@@ -244,6 +244,10 @@ TEST_CASE("what a condition says of its operands is sound", "[range]") {
     check(concat("Where(", condition, ", 16*a + b, 0)"), as, bs, Claim::sound);
     check(concat("Where(", condition, ", 0, 16*a + b)"), as, bs, Claim::sound);
   }
+  // 2**53 + 1 becomes the float 2**53.
+  const Integer inexact = (Integer(1) << 53) + 1;
+  const Domain beyond{{inexact}, {{Range::all(Type::integer), {0}}}};
+  check("Where(a <= 9007199254740992.0, a, 0)", beyond, unused(), Claim::sound);
   const Domain reals = floats({0, 1, infinity});
   for (const char* condition : {"a < b", "a >= b", "a == b", "a != b"}) {
     check(concat("Where(", condition, ", a, 1)"), reals, reals, Claim::sound);
@@ -280,9 +284,20 @@ TEST_CASE("ranges keep congruences, exact big bounds and emptiness", "[range]") 
   CHECK(range_text("a*a", {{"a", {0, Integer(1) << 64}}}) ==
         concat("[0, ", Integer(1) << 128, "]"));
   CHECK(range_text("12 // a", {{"a", {-2, 3}}}) == "[-12, 12]");
+  CHECK(range_text("-5 // a", {{"a", Range::at_least(1)}}) == "[-5, -1]");
   CHECK(range_text("a // 0") == "empty");
   CHECK(range_text("Where(a > 0, a // 0, 3)") == "[3, 3]");
   CHECK(range_text("sqrt(-1 - Abs(a))") == "empty");
+}
+
+TEST_CASE("a bound too long to carry is widened", "[range]") {
+  Program program;
+  const Integer huge = Integer(1) << 100'000;
+  for (const Integer& value : {huge, -huge}) {
+    CHECK(range_of(program.constant(value)).contains(value));
+    CHECK(range_of(program.parse("a*a*a"), {{"a", Range::point(value)}})
+              .contains(value * huge * huge));
+  }
 }
 
 TEST_CASE("meet and hull are sound on every small range", "[range]") {

@@ -73,10 +73,9 @@ std::string answers_of_another_process(int seed) {
 
 TEST_CASE("print answers", "[.]") {
   // GiNaC's hashes follow the order in which symbols were made, as well as addresses.
-  std::vector<ex> symbols;
-  for (unsigned n = 0; n < 5; ++n) {
-    symbols.emplace_back(GiNaC::symbol(concat('s', (n + Catch::rngSeed()) % 5)));
-  }
+  std::array<ex, 5> symbols;
+  for (unsigned n = 0; n < 5; ++n)
+    symbols.at(n) = GiNaC::symbol(concat('s', (n + Catch::rngSeed()) % 5));
   std::ranges::sort(symbols, {}, [](const ex& symbol) { return concat(symbol); });
   reference::Choices choices(7);
   std::string own_order;

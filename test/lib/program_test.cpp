@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Symbols, "a sum built term by term is flat, and keeps its prefi
   std::vector<Expr> sums{i + 0};
   for (int n = 1; n <= 3000; ++n) sums.push_back(sums.back() + n);
   CHECK(sums.back().depth() == 1);
-  CHECK(program.bytes() < 128 * program.size());
+  CHECK(program.bytes() / program.size() < 128);
   // Each of these wants a slot that a longer sum has taken.
   for (int n = 0; n < 40; ++n) {
     CHECK(evaluate(sums[n] + j, {{i, 0}, {j, -1}}) == n * (n + 1) / 2 - 1);
@@ -115,9 +115,9 @@ TEST_CASE_METHOD(Symbols, "truncating forgets the later nodes and no others", "[
 TEST_CASE("import copies structure, and the order of nodes depends on nothing else", "[program]") {
   Program forward;
   Program backward;
-  std::vector<Expr> nodes;
-  for (std::uint64_t seed = 0; seed < 60; ++seed) {
-    nodes.push_back(testing::parse_query(forward, reference::random_query(seed, {.depth = 1})));
+  std::vector<Expr> nodes(60);
+  for (std::size_t seed = 0; seed < nodes.size(); ++seed) {
+    nodes[seed] = testing::parse_query(forward, reference::random_query(seed, {.depth = 1}));
   }
   for (std::size_t n = nodes.size(); n-- > 0;) {
     REQUIRE(to_text(backward.import(nodes[n])) == to_text(nodes[n]));

@@ -286,6 +286,7 @@ std::optional<std::vector<Point>> whole_box(const std::vector<Symbol>& symbols, 
 
 std::vector<Point> sampled(const Query& query, Choices& choices, std::size_t count, bool edges) {
   std::vector<Expression> facts;
+  facts.reserve(query.facts.size());
   for (const std::string& fact : query.facts) facts.emplace_back(fact, query.types());
   const auto fails = [&](const Point& point) {
     return std::ranges::any_of(facts, [&](const auto& fact) { return !fact.at(point).is_true(); });

@@ -17,18 +17,6 @@ using Node = Expression::Node;
 using Result = std::optional<Value>;
 using Values = std::vector<Value>;
 
-/// How an operation treats its operands before `run` sees them.
-enum class Form : std::uint8_t {
-  plain,  ///< As they are.
-  mixed,  ///< All become floats if one is.
-  real,   ///< All become floats.
-  conjunction,
-  disjunction,
-  choice,  ///< (value, condition) pairs.
-  exact_floor,
-  exact_ceiling,
-};
-
 struct Operation {
   std::string_view spellings;  ///< Separated by spaces.
   Form form;
@@ -155,14 +143,14 @@ Result round_decimal(const Values& v) {
   const long digits = cln::cl_I_to_long(cln::max(Int(-5000), cln::min(whole(v[1]), Int(400))));
   const cln::cl_RA scale = cln::expt(cln::cl_RA(10), static_cast<int>(digits));
   const cln::cl_RA exact = is_real(v[0]) ? exactly(real(v[0])) : cln::cl_RA(whole(v[0]));
-  const Result rounded = nearest(cln::round1(exact * scale) / scale);
+  Result rounded = nearest(cln::round1(exact * scale) / scale);
   if (!rounded || !is_real(v[0])) return rounded;
   return std::copysign(real(*rounded), real(v[0]));
 }
 
 /// Python raises where a NaN comes from numbers, or an infinity from finite ones.
 Result checked(double result, const Values& v) {
-  const auto any = [&](auto test) { return std::any_of(v.begin(), v.end(), test); };
+  const auto any = [&](auto test) { return std::ranges::any_of(v, test); };
   if (std::isnan(result) && !any([](const Value& x) { return std::isnan(real(x)); })) return {};
   if (std::isinf(result) && !any([](const Value& x) { return !std::isfinite(real(x)); })) return {};
   return result;
@@ -334,7 +322,7 @@ bool is_rational(const Node& node) {
   if (node.type == Type::integer) return true;
   const bool exact = is(node, "Add") || is(node, "Sub") || is(node, "Mul") || is(node, "Neg") ||
                      is(node, "TrueDiv");
-  return exact && std::all_of(node.operands.begin(), node.operands.end(), is_rational);
+  return exact && std::ranges::all_of(node.operands, is_rational);
 }
 
 class Evaluation {
@@ -369,8 +357,8 @@ class Evaluation {
       if (!exact) return undefined;
       return form == Form::exact_floor ? cln::floor1(*exact) : cln::ceiling1(*exact);
     }
-    const bool mixed = std::any_of(node.operands.begin(), node.operands.end(),
-                                   [](const Node& operand) { return operand.type == Type::real; });
+    const bool mixed = std::ranges::any_of(
+        node.operands, [](const Node& operand) { return operand.type == Type::real; });
     const bool floats = form == Form::real || (form == Form::mixed && mixed);
     Values values;
     values.reserve(node.operands.size());

@@ -44,6 +44,18 @@ struct Outcome {
   [[nodiscard]] bool undefined() const { return !value && !too_big; }
 };
 
+/// How an operation treats its operands before `run` sees them.
+enum class Form : std::uint8_t {
+  plain,  ///< As they are.
+  mixed,  ///< All become floats if one is.
+  real,   ///< All become floats.
+  conjunction,
+  disjunction,
+  choice,  ///< (value, condition) pairs.
+  exact_floor,
+  exact_ceiling,
+};
+
 struct Operation;
 
 class Expression {
@@ -56,7 +68,7 @@ class Expression {
   /// In the order of their names.
   [[nodiscard]] std::vector<std::string> symbols() const;
 
-  struct Node {
+  struct Node {  // NOLINT(bugprone-exception-escape): CLN's numbers are copied, never moved.
     const Operation* operation = nullptr;  ///< Null for a leaf.
     Type type = Type::integer;
     std::vector<Node> operands;

@@ -72,7 +72,8 @@ class Parser {
     const std::size_t start = next_;
     if (is_digit(at(start)) || at(start) == '.') {
       while (is_letter(at(next_)) || at(next_) == '.') {
-        if (at(next_++) == 'e' && (at(next_) == '-' || at(next_) == '+')) ++next_;
+        const bool sign_follows = at(next_ + 1) == '-' || at(next_ + 1) == '+';
+        next_ += at(next_) == 'e' && sign_follows ? 2 : 1;
       }
     } else if (is_letter(at(start))) {
       while (is_letter(at(next_))) ++next_;
@@ -165,7 +166,7 @@ class Parser {
       return inner;
     }
     const std::string word(token_);
-    if (word.empty() || !(is_letter(word[0]) || word[0] == '.')) reject();
+    if (word.empty() || (!is_letter(word[0]) && word[0] != '.')) reject();
     advance();
     if (std::ranges::all_of(word, is_digit)) return constant(Int(word.c_str()));
     if (is_digit(word[0]) || word[0] == '.') return constant(std::strtod(word.c_str(), nullptr));
