@@ -292,7 +292,7 @@ TEST_CASE("ranges keep congruences, exact big bounds and emptiness", "[range]") 
 
 TEST_CASE("a bound too long to carry is widened", "[range]") {
   Program program;
-  const Integer huge = Integer(1) << 100'000;
+  const Integer huge = Integer(1) << 200'000;
   for (const Integer& value : {huge, -huge}) {
     CHECK(range_of(program.constant(value)).contains(value));
     CHECK(range_of(program.parse("a*a*a"), {{"a", Range::point(value)}})
