@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <string_view>
+
+#include "symwalk/error.hpp"
 
 namespace bench {
 namespace {
@@ -77,12 +80,17 @@ void Report::run_peer(const std::string& script, const std::vector<std::string>&
   for (const auto& [name, value] : measured.items()) set(name, value.get<double>());
 }
 
+std::optional<double> Report::find(const std::string& name) const {
+  return figures_.contains(name) ? std::optional(figures_.at(name)) : std::nullopt;
+}
+
 void Report::ratio(const std::string& key, const std::string& ours, const std::string& peer) {
-  if (!figures_.contains(ours) || !figures_.contains(peer)) return;
-  const double divisor = figures_.at(ours);
-  const double dividend = figures_.at(peer);
+  if (find(ours) && find(peer)) publish_ratio(key, *find(ours), *find(peer));
+}
+
+void Report::publish_ratio(const std::string& key, double ours, double peer) {
   rows_.push_back(
-      {key, dividend / divisor, std::to_string(dividend) + " / " + std::to_string(divisor)});
+      {key, peer / ours, symwalk::concat(std::fixed, std::setprecision(1), peer, " / ", ours)});
 }
 
 void Report::figure(const std::string& key, const std::string& name) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,9 +27,11 @@ class Report {
   /// output is a JSON object of further figures.
   void run_peer(const std::string& script, const std::vector<std::string>& arguments = {});
   void set(const std::string& name, double figure) { figures_[name] = figure; }
+  [[nodiscard]] std::optional<double> find(const std::string& name) const;
 
   /// Publishes `peer / ours`, how many times faster we are, if both were measured.
   void ratio(const std::string& key, const std::string& ours, const std::string& peer);
+  void publish_ratio(const std::string& key, double ours, double peer);
   /// Publishes a figure itself, if it was measured.
   void figure(const std::string& key, const std::string& name);
   /// A table of what is published, then the same as one line of JSON.

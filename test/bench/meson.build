@@ -13,7 +13,7 @@ harness_dep = declare_dependency(
       '-DSYMWALK_PEER_PYTHON="@0@"'.format(peer_python),
       '-DSYMWALK_BENCH_ROOT="@0@"'.format(meson.current_source_dir()),
     ],
-    dependencies: [benchmark_dep, json_dep],
+    dependencies: [benchmark_dep, json_dep, symwalk_dep],
   ),
   include_directories: include_directories('.', '..'),
   dependencies: [benchmark_dep, symwalk_dep],
@@ -23,6 +23,7 @@ harness_dep = declare_dependency(
 # them. Each folder adds `benchmarks += {'NAME': {'sources': files(...)}}`, with the optional keys
 # 'dependencies', 'cpp_args' and 'args'.
 benchmarks = {}
+subdir('analysis')
 subdir('codegen')
 
 foreach name, entry : benchmarks
