@@ -23,14 +23,21 @@ std::string c_source(Workload& workload, std::size_t number) {
                 number, "(", arguments, ");\n  return sum;\n}\n");
 }
 
+/// Like gcc's function, each expression is called from a place of its own: a processor is slower to
+/// follow a call that has led to many places.
+template <std::size_t Site>
 [[gnu::noinline]] Word run_calls(const Compiled& code, std::span<const Word> calls) {
   const std::size_t count = calls.size() / call_points;
-  Word sum = 0;
+  Word sum = Site;  // Keeps the copies from being merged.
   for (int i = 0; i < call_repeats; ++i) {
     for (std::size_t at = 0; at != calls.size(); at += count) sum += code(calls.subspan(at, count));
   }
   return sum;
 }
+
+constexpr auto call_sites = []<std::size_t... Sites>(std::index_sequence<Sites...>) {
+  return std::array{run_calls<Sites>...};
+}(std::make_index_sequence<128>());
 
 }  // namespace
 
@@ -48,9 +55,10 @@ void time_calls(WorkloadList workloads, Times& times) {
     for (const Backend backend : {Backend::jit, Backend::vm}) {
       const auto make = [&] { return compile(workload.expr, workload.analyzer, {{}, backend}); };
       const Compiled code = make();
+      const std::size_t site = (2 * i + static_cast<std::size_t>(backend)) % call_sites.size();
       Word got = 0;
       times[std::string(backend_name(backend))].push_back(
-          least_time(15, [&] { got = run_calls(code, workload.calls); }) / calls_per_run);
+          least_time(15, [&] { got = call_sites[site](code, workload.calls) - static_cast<Word>(site); }) / calls_per_run);
       if (got != want) fail(Errc::invalid_argument, workload.id, ": the contenders disagree");
       times[backend == Backend::jit ? "compile" : "compile_vm"].push_back(least_time(5, make));
     }
