@@ -44,15 +44,15 @@ struct Source {
   }
 };
 
-/// Bounds around `seen` that are likely to hold the rest of a column too. They grow by powers of
-/// two, so a batch is planned again only a few times.
+/// Bounds around `seen` that are likely to hold the rest of a column too. They span a power of two,
+/// so they are quick to test, and a batch is planned again only a few times.
 Bounds roomy(Bounds seen) {
   const auto ones = [](Word value) {
-    return static_cast<Word>(
-        (std::uint64_t{1} << std::bit_width(static_cast<std::uint64_t>(value))) - 1);
+    return machine::word_of((1UL << std::bit_width(static_cast<std::uint64_t>(value))) - 1);
   };
-  return {seen.lo < 0 ? ~ones(~seen.lo) : std::min<Word>(seen.lo, 1),
-          ones(std::max<Word>(seen.hi, 0))};
+  if (seen.lo > 0 && seen.hi <= Word{1} << 62U) return {1, ones(seen.hi - 1) + 1};
+  const Word most = ones(std::max(seen.hi, ~seen.lo));
+  return {seen.lo < 0 ? ~most : 0, most};
 }
 
 class Batch {
@@ -273,12 +273,14 @@ class Batch::Part {
   /// False if the code does not suit lanes.
   bool run_rectangle(std::size_t row, std::size_t rows, std::size_t first, std::size_t last) {
     const std::size_t tile_rows = std::max<std::size_t>(block_lanes / (last - first), 1);
-    for (std::size_t column = first; column < last; column += block_lanes) {
-      const std::size_t width = std::min(last - column, block_lanes);
+    // A single row streams through memory, which overlaps better with shorter bursts of work.
+    const std::size_t widest = batch_.rows_ == 1 ? block_lanes / 2 : block_lanes;
+    for (std::size_t column = first; column < last; column += widest) {
+      const std::size_t width = std::min(last - column, widest);
       const std::size_t start = row * batch_.columns_ + column;
       if (start > error_point_) break;
-      const Plan::Tile widest{std::min(tile_rows, rows), width};
-      if (!prepare_columns(column, widest)) return false;
+      const Plan::Tile largest{std::min(tile_rows, rows), width};
+      if (!prepare_columns(column, largest)) return false;
       if (column == first) plan_->run_rows(counters_ + 1, row, rows);
       for (std::size_t i = 0; i < rows; i += tile_rows) {
         run_tile(i, {std::min(tile_rows, rows - i), width}, start + i * batch_.columns_);
@@ -288,6 +290,7 @@ class Batch::Part {
   }
 
   bool prepare_columns(std::size_t column, Plan::Tile tile) {
+    if (plan_ != nullptr && batch_.rows_ == 1) expect(column + tile.width, tile.width);
     while (plan_ == nullptr || !load(column, tile.width)) {
       widen(column, column + tile.width);
       try {
@@ -299,6 +302,18 @@ class Batch::Part {
     }
     plan_->run_columns(counters_, column, tile);
     return true;
+  }
+
+  void expect(std::size_t point, std::size_t count) {
+    if (point + count > batch_.first_ + batch_.size()) return;
+    const auto expect_words = [&](const auto& array, std::size_t first) {
+      if (array.type() == Type::boolean) return;
+      plan_->expect(static_cast<const Word*>(array.data()) + first, count * sizeof(Word));
+    };
+    for (const Source& source : batch_.sources_) {
+      if (source.column != nullptr) expect_words(*source.column, point);
+    }
+    for (const OutputColumn& result : batch_.results_) expect_words(result, point - batch_.first_);
   }
 
   /// False if an array has left the bounds that the plan was made for.

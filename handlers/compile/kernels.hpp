@@ -42,7 +42,7 @@ struct Transfers {
   void (*count)(Word first, std::size_t rows, std::size_t width, void* lanes);
   /// Each run repeats one of `values`.
   void (*spread)(const void* values, std::size_t rows, std::size_t width, void* lanes);
-  /// False if a word is outside the bounds.
+  /// False if a word is outside the bounds, which span a power of two.
   bool (*load)(const Word* from, std::size_t count, Bounds bounds, void* lanes);
   void (*store)(const void* lanes, std::size_t count, Word* to);
   /// Adds one of `terms` to each run on the way.

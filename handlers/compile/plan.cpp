@@ -171,6 +171,7 @@ std::byte* Plan::allocate(std::size_t lanes) {
 }
 
 bool Plan::load(std::size_t input, const InputColumn& array, std::size_t first, std::size_t count) {
+  prefetch();
   Port& port = inputs_[input];
   if (port.lanes == nullptr) port.lanes = allocate(block_lanes);
   if (array.type() != Type::boolean) {
@@ -186,9 +187,28 @@ bool Plan::load(std::size_t input, const InputColumn& array, std::size_t first, 
   return true;
 }
 
-void Plan::run_steps(Loops varies, std::size_t lanes) const {
+void Plan::expect(const void* memory, std::size_t bytes) {
+  expected_.emplace_back(static_cast<const std::byte*>(memory), bytes);
+  // Each array is loaded or stored once.
+  passes_left_ = expected_.size() + steps_[with_column].size();
+}
+
+void Plan::prefetch() {
+  if (passes_left_ == 0) return;
+  for (std::span<const std::byte>& memory : expected_) {
+    const std::size_t share = memory.size() / sizeof(Line) / passes_left_ * sizeof(Line);
+    for (std::size_t at = 0; at < share; at += sizeof(Line)) __builtin_prefetch(&memory[at], 0, 2);
+    memory = memory.subspan(share);
+  }
+  --passes_left_;
+}
+
+void Plan::run_steps(Loops varies, std::size_t lanes) {
   const std::size_t whole_groups = (lanes + group_lanes - 1) / group_lanes * group_lanes;
-  for (const Step& step : steps_[varies]) step.kernel(step.call, whole_groups);
+  for (const Step& step : steps_[varies]) {
+    prefetch();
+    step.kernel(step.call, whole_groups);
+  }
 }
 
 void Plan::run_rows(std::size_t counter, std::size_t first, std::size_t rows) {
@@ -217,6 +237,7 @@ const Failures& Plan::run_tile(std::size_t row, Tile tile, std::span<const Outpu
   }
   run_steps(with_both, tile.lanes());
   for (std::size_t i = 0; i < results.size(); ++i) {
+    prefetch();
     const auto [lanes, terms, pattern] = outputs_[i];
     if (results[i].type() == Type::boolean) {
       transfers_.store_booleans(lanes, tile.lanes(), static_cast<bool*>(results[i].data()) + first);
@@ -231,6 +252,7 @@ const Failures& Plan::run_tile(std::size_t row, Tile tile, std::span<const Outpu
       transfers_.store_pattern(pattern, terms + offset, tile.rows, tile.width, to);
     }
   }
+  expected_.clear();
   return failures_;
 }
 

@@ -39,6 +39,9 @@ class Plan {
   /// Sets the lanes of an input. False if a value is outside its bounds, which count even if the
   /// code does not read it: they may be why.
   bool load(std::size_t input, const InputColumn& array, std::size_t first, std::size_t count);
+  /// Names memory that the next block will need. It is fetched a little before each pass of this
+  /// one, since a block's loads and stores come in bursts that the processor cannot run ahead of.
+  void expect(const void* memory, std::size_t bytes);
   /// Each counts from `first` in the input `counter`, and runs its steps.
   void run_rows(std::size_t counter, std::size_t first, std::size_t rows);
   void run_columns(std::size_t counter, std::size_t first, Tile tile);
@@ -75,13 +78,16 @@ class Plan {
 
   [[nodiscard]] std::byte* allocate(std::size_t lanes);
   [[nodiscard]] std::size_t lane_bytes() const { return static_cast<std::size_t>(bits_ / 8); }
-  void run_steps(Loops varies, std::size_t lanes) const;
+  void run_steps(Loops varies, std::size_t lanes);
+  void prefetch();
 
   int bits_ = 64;
   Transfers transfers_{};
   std::vector<std::vector<Line>> storage_;
   std::size_t lines_left_ = 0;
   std::vector<Port> inputs_;
+  std::vector<std::span<const std::byte>> expected_;
+  std::size_t passes_left_ = 0;
   std::vector<Spread> spreads_;
   std::vector<Output> outputs_;
   /// By what their results vary with.

@@ -190,14 +190,11 @@ bool load(const Word* from, std::size_t count, Bounds bounds, void* lanes) {
   const Tag<Word> d;
   auto* const to = static_cast<Lane*>(lanes);
   const auto lo = hn::Set(d, bounds.lo);
-  const auto hi = hn::Set(d, bounds.hi);
-  auto outside = hn::Zero(d);
+  auto offsets = hn::Zero(d);
   std::size_t i = 0;
   for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
-    // Several columns are read in turn, in bursts too short for the processor to run ahead of.
-    __builtin_prefetch(from + i + count, 0, 2);
     const auto words = hn::LoadU(d, from + i);
-    outside = hn::Or(outside, hn::VecFromMask(d, hn::Or(hn::Lt(words, lo), hn::Lt(hi, words))));
+    offsets = hn::Or(offsets, hn::Sub(words, lo));
     if constexpr (sizeof(Lane) == sizeof(Word)) {
       hn::Store(words, d, to + i);
     } else {
@@ -207,7 +204,8 @@ bool load(const Word* from, std::size_t count, Bounds bounds, void* lanes) {
       hn::Store(low, halves, reinterpret_cast<std::uint32_t*>(to + i));
     }
   }
-  bool inside = hn::AllTrue(d, hn::Eq(outside, hn::Zero(d)));
+  const auto span = hn::Sub(hn::Set(d, bounds.hi), lo);
+  bool inside = hn::AllTrue(d, hn::Eq(hn::AndNot(span, offsets), hn::Zero(d)));
   for (; i < count; ++i) {
     Word word = 0;
     std::memcpy(&word, from + i, sizeof word);
