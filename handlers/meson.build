@@ -26,6 +26,7 @@ codegen_sources = files(
   'machine/division.cpp',
   'machine/floats.cpp',
   'machine/lower.cpp',
+  'machine/lower_choices.cpp',
   'machine/semantics.cpp',
   'machine/sharing.cpp',
   'machine/signature.cpp',

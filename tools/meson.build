@@ -35,6 +35,7 @@ symwalk_command = executable(
   'commands/explain.cpp',
   'commands/given_options.cpp',
   'commands/questions.cpp',
+  'commands/table.cpp',
   'main.cpp',
   cpp_args: '-DSYMWALK_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [batch_dep, cli11_dep],

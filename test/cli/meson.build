@@ -2,7 +2,7 @@ if not has_tools
   subdir_done()
 endif
 
-foreach name : ['batch', 'commands']
+foreach name : ['batch', 'commands', 'table']
   test(
     'cli_' + name,
     find_program('python3'),

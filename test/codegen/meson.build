@@ -5,6 +5,7 @@ suites += {
       'differential_test.cpp',
       'foreign.cpp',
       'print_test.cpp',
+      'resources_test.cpp',
     ),
     'dependencies': highway_dep,
     'cpp_args': '-DSYMWALK_HAS_JIT=@0@'.format(has_jit),

@@ -183,3 +183,41 @@ TEST_CASE("the width check names the first value that may not fit", "[width]") {
   CHECK(width_of("-1 - a", 32, {{"a", {INT32_MIN, 0}}}) == "fits in 32 bits");
   CHECK_ERROR(width_of("a", 65, big), invalid_argument, "65");
 }
+
+TEST_CASE("facts remove floor corrections", "[c]") {
+  Program program;
+  Analyzer analyzer(program);
+  analyzer.bound(sizes());
+  const Expr index = program.parse("(n - 1 - i) // 3");
+  CHECK(print_c(index, analyzer).expression() == "sw_floordiv(n - 1 - i, 3)");
+  analyzer.assume(program.parse("i < n"));
+  CHECK(print_c(index, analyzer).expression() == "(n - 1 - i) / 3");
+}
+
+TEST_CASE("the width check uses facts", "[width]") {
+  Program program;
+  Analyzer analyzer(program);
+  analyzer.bound(sizes());
+  const Expr index = program.parse("i*n + j");
+  for (const char* fact : {"i < m", "j < n"}) analyzer.assume(program.parse(fact));
+  CHECK_FALSE(check_width(index, 32, analyzer));
+  analyzer.assume(program.parse("m*n < 2**31"));
+  CHECK(check_width(index, 32, analyzer));
+}
+
+TEST_CASE("what both arms need is computed once", "[c]") {
+  Program program;
+  const auto doubled = [&](std::string_view step) {
+    Expr expr = program.symbol("e");
+    for (int k = 0; k < 60; ++k) {
+      expr = substitute(program.parse(step), {{"e", expr}, {"k", program.symbol(concat("k", k))}});
+    }
+    return expr;
+  };
+  CHECK(print_c_function(doubled("Where(k < 0, e + 1, e ^ 5)")).size() < 10'000);
+  CHECK(print_c_function(doubled("Where(k < 0, e, 0) + e")).size() < 10'000);
+  // Here no one place is sure to need `e`, and it may not be computed where none does.
+  const Expr scattered = doubled("Where(k < 0, e, 0) + Where(k % 2 == 0, e, 1)");
+  CHECK_ERROR(print_c(scattered), limit, "separate branches");
+  CHECK_ERROR(print_python(scattered), limit, "separate branches");
+}
