@@ -312,7 +312,7 @@ class Translator : Xbyak::CodeGenerator {
 
   void floating(const Instruction& instruction) {
     const Op op = instruction.op;
-    for (int i = 0; i < instruction.arity; ++i) {
+    for (std::uint8_t i = 0; i < instruction.arity; ++i) {
       // With a tie or a NaN, minsd and maxsd give their second operand, and ours the first.
       const Xbyak::Xmm to(op == Op::fmin || op == Op::fmax ? 1 - i : i);
       const Reg64 from = in_any_register(instruction.operands[i], rax);
@@ -475,7 +475,7 @@ void* page_for(Placement placement) {
 
 Runnable make_jit(const Code& code, Placement placement) {
   constexpr Id most_instructions = 1U << 22U;  // Keeps every jump within 32 bits.
-  if (__builtin_cpu_supports("sse4.1") == 0 || code.size() > most_instructions) return {};
+  if (!__builtin_cpu_supports("sse4.1") || code.size() > most_instructions) return {};
   const Slots slots = assign_slots(code, [&](Id id) { return code[id].op != Op::input; });
   if (slots.count > most_slots) return {};
 

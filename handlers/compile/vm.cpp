@@ -9,7 +9,7 @@ namespace symwalk::machine {
 namespace {
 
 /// Each machine op comes in two forms: on slots, and with a constant for its last operand.
-enum class Opcode : std::uint32_t {
+enum class Opcode : std::uint8_t {
 #define SYMWALK_ROW(name, arity) name, name##_constant,
   SYMWALK_MACHINE_OPS(SYMWALK_ROW)
 #undef SYMWALK_ROW
@@ -167,7 +167,8 @@ class Assembler {
     }
     const Id last = instruction.arguments().back();
     const std::uint32_t constants = code_.is_constant(last) ? 1 : 0;
-    const auto opcode = Opcode{2 * static_cast<std::uint32_t>(instruction.op) + constants};
+    const auto opcode =
+        static_cast<Opcode>(2 * static_cast<std::uint32_t>(instruction.op) + constants);
     add_with_operands(
         {.opcode = opcode, .result = slots_.of[id], .immediate = code_[last].immediate},
         instruction.arguments().first(instruction.arity - constants));

@@ -88,6 +88,7 @@ Id Builder::integer(Op op, std::initializer_list<Id> operands, WideBounds bounds
 }
 
 Bounds Builder::clamped(WideBounds bounds) const {
+  if (fits(bounds)) return {static_cast<Word>(bounds.lo), static_cast<Word>(bounds.hi)};
   const auto clamp = [&](Wide value) {
     return static_cast<Word>(std::clamp<Wide>(value, word_.lo, word_.hi));
   };

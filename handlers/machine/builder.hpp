@@ -159,11 +159,11 @@ class Builder {
   /// False if the divisor is always 0.
   bool require_divisor(Id b);
   [[nodiscard]] bool may_overflow_division(Id a, Id b) const;
-  Id signed_division(Op op, Id a, Id b, WideBounds bounds);
+  Id signed_division(Op op, Id a, Id b, WideBounds result);
   [[nodiscard]] bool divides_by_multiplying(Id a, Id b) const;
   Id natural_quotient(Id a, Id b);
   Id natural_remainder(Id a, Id b);
-  Id quotient_by_constant(Id a, Word divisor, WideBounds bounds);
+  Id quotient_by_constant(Id a, Word divisor, WideBounds result);
   /// For `a < 0`: `-1 - a` and -1. Otherwise: `a` and 0.
   std::pair<Id, Id> fold_sign(Id a);
 

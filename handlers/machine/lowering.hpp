@@ -208,7 +208,8 @@ class Lowering {
   Value operator()(Tag op, Value a) {
     if (const auto folded = fold_exactly(op, {&a, 1})) return *folded;
     constexpr std::array roundings{Op::ffloor, Op::fceil, Op::ftrunc, Op::fround};
-    constexpr auto index = static_cast<std::size_t>(Tag::id) - std::size_t(Kind::floor_to_int);
+    constexpr auto index =
+        static_cast<std::size_t>(Tag::id) - static_cast<std::size_t>(Kind::floor_to_int);
     return build_.to_integer(roundings[index], a.id);
   }
   template <Between<Kind::exp, Kind::atan> Tag>

@@ -45,8 +45,8 @@ constexpr Word mulshift(Word n, Word multiplier, Word shift) {
     return word_of(product >> (31 + (shift & 31)));
   } else {
     __extension__ using Product = unsigned __int128;
-    const Product product =
-        Product{static_cast<Unsigned>(n) * 2} * static_cast<Unsigned>(multiplier);
+    const Unsigned twice = static_cast<Unsigned>(n) * 2;
+    const Product product = Product{twice} * static_cast<Unsigned>(multiplier);
     return word_of(static_cast<Unsigned>(product >> 64U) >> (shift & 63));
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "symwalk/detail/stack_table.hpp"
 #include "symwalk/error.hpp"
 
 namespace symwalk::print {
@@ -36,6 +37,22 @@ constexpr std::array<std::string_view, 44> python_words{
 // clang-format on
 static_assert(std::ranges::is_sorted(c_words) && std::ranges::is_sorted(python_words));
 
+/// A bit for each hash of a word in `c_words`. Most names miss it, and so need no search.
+constexpr auto c_word_hashes = [] {
+  std::array<std::uint64_t, 64> bits{};
+  for (const std::string_view word : c_words) {
+    const std::uint32_t hash = detail::hash_text(word);
+    bits[hash / 64 % bits.size()] |= std::uint64_t{1} << (hash % 64);
+  }
+  return bits;
+}();
+
+bool is_c_word(std::string_view word) {
+  const std::uint32_t hash = detail::hash_text(word);
+  return (c_word_hashes[hash / 64 % c_word_hashes.size()] >> (hash % 64) & 1U) != 0 &&
+         std::ranges::binary_search(c_words, word);
+}
+
 bool is_upper(char letter) { return letter >= 'A' && letter <= 'Z'; }
 bool is_lower(char letter) { return letter >= 'a' && letter <= 'z'; }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -66,8 +83,7 @@ bool is_reserved_in_c(std::string_view identifier) {
       identifier.size() > 2 && is_upper(identifier[0]) &&
       (identifier[1] == '_' || (is_upper(identifier[1]) && !is_digit(identifier[2])));
   return like_a_macro || identifier[0] == '_' || identifier.ends_with("_t") ||
-         identifier.find("__") != std::string_view::npos ||
-         std::ranges::binary_search(c_words, identifier);
+         identifier.find("__") != std::string_view::npos || is_c_word(identifier);
 }
 
 bool is_reserved_in_python(std::string_view identifier) {

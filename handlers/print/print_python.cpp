@@ -388,7 +388,7 @@ PythonCode translate(Expr root, std::span<const Expr> symbols, const print::Name
   for (const Expr symbol : symbols) {
     const std::string* const own = options.symbols.find(symbol.name());
     std::string text = own == nullptr ? names.identifier(symbol.name(), code.symbols.size()) : *own;
-    if (!print::is_postfix_expression(text)) text = "(" + text + ")";
+    if (!print::is_postfix_expression(text)) text = concat("(", text, ")");
     texts.set(symbol, text);
     code.symbols.push_back({symbol.name(), symbol.type(), std::move(text)});
   }

@@ -245,6 +245,7 @@ void check_tabulate(const Subject& subject, const Compiled& compiled, reference:
   }
   // Errors count points from the start of the nest.
   std::vector<const Outcome*> want;
+  want.reserve(outcomes.size());
   for (const Outcome& outcome : outcomes) want.push_back(&outcome);
   if (first != 0 && std::ranges::any_of(
                         outcomes, [](const Outcome& each) { return error_for(each).has_value(); }))
@@ -456,7 +457,7 @@ TEST_CASE("no value exceeds a width that the check accepts", "[width]") {
         ++accepted;
         for (const reference::Point& point : query.points) {
           const Outcome outcome = subject.meaning.at(point);
-          if (outcome.value && outcome.width > static_cast<std::uint64_t>(bits)) {
+          if (outcome.value && std::cmp_greater(outcome.width, bits)) {
             FAIL(bits << " bits are too few at " << reference::to_text(point));
           }
         }

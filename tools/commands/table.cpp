@@ -78,7 +78,8 @@ class Rows {
       out += value.to_string();
     }
     out += '\n';
-    for (std::size_t k = counters_.size(); k-- > 0 && ++counters_[k] == loops_[k].extent;) {
+    for (std::size_t k = counters_.size(); k-- > 0;) {
+      if (++counters_[k] < loops_[k].extent) break;
       counters_[k] = 0;
     }
   }

@@ -66,6 +66,7 @@ std::string source_of(Workload& workload, std::size_t number) {
 void time_workload(const Native& native, Workload& workload, std::size_t number, Times& times) {
   const std::size_t points = count_points(workload.loops);
   std::vector<Word> given;
+  given.reserve(workload.sizes.size() + workload.loops.size());
   for (std::uint32_t i = 0; i < workload.sizes.size(); ++i) {
     given.push_back(workload.sizes[i].value.integer().to_int64());
   }
@@ -91,7 +92,7 @@ void time_workload(const Native& native, Workload& workload, std::size_t number,
       fail(Errc::invalid_argument, workload.id, ": ", name, " disagrees");
   };
   for (const char* name : {"gcc_nest", "gcc_arrays", "kernel_c", "inductor"}) {
-    Table* const fill = native.function<Table>(concat(name, number));
+    auto* const fill = native.function<Table>(concat(name, number));
     contend(name, [&] { fill(given.data(), pointers.data(), table.data()); });
   }
   const Compiled code = compile(workload.expr, workload.analyzer);

@@ -58,7 +58,9 @@ void time_calls(WorkloadList workloads, Times& times) {
       const std::size_t site = (2 * i + static_cast<std::size_t>(backend)) % call_sites.size();
       Word got = 0;
       times[std::string(backend_name(backend))].push_back(
-          least_time(15, [&] { got = call_sites[site](code, workload.calls) - static_cast<Word>(site); }) / calls_per_run);
+          least_time(
+              15, [&] { got = call_sites[site](code, workload.calls) - static_cast<Word>(site); }) /
+          calls_per_run);
       if (got != want) fail(Errc::invalid_argument, workload.id, ": the contenders disagree");
       times[backend == Backend::jit ? "compile" : "compile_vm"].push_back(least_time(5, make));
     }

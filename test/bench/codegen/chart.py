@@ -9,10 +9,10 @@ LABELS = {
     "jit_vs_gcc": "JIT call / gcc -O2",
     "vm_vs_exprtk": "VM call / ExprTk",
     "compile_vs_symengine": "compile / SymEngine's LLVM",
-    "batch_vs_numpy": "arrays / NumPy",
-    "arrays_vs_gcc": "arrays / gcc -O3",
-    "nest_vs_numpy": "loop nest / NumPy",
+    "batch_vs_numpy": "loop nest / NumPy",
     "batch_vs_gcc": "loop nest / gcc -O3",
+    "arrays_vs_numpy": "arrays / NumPy",
+    "arrays_vs_gcc": "arrays / gcc -O3",
     "c_vs_inductor": "kernel C / Inductor's C++",
 }
 ROW_HEIGHT = 26

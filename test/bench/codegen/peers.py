@@ -12,8 +12,8 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
-import numpy  # type: ignore[import-not-found, unused-ignore]
-import symengine  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import numpy
+import symengine
 
 Names = dict[str, Any]
 
@@ -72,8 +72,8 @@ def least_time(action: Callable[[], Any], tries: int = 3) -> int:
 
 def time_numpy(nest: Names, sparse: bool) -> float:
     """With `sparse`, each loop variable is one axis, and broadcasting spreads it."""
-    shape = tuple(nest["loops"].values())
-    axes = numpy.indices(shape, dtype=numpy.int64, sparse=sparse)
+    shape: tuple[int, ...] = tuple(nest["loops"].values())
+    axes = numpy.meshgrid(*map(numpy.arange, shape), indexing="ij", sparse=sparse)
     names = {**NUMPY, **nest["sizes"], **dict(zip(nest["loops"], axes))}
     run = partial(eval, compile(nest["expr"], "expr", "eval"), names)
     if run().sum() != nest["sum"]:
