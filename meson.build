@@ -61,6 +61,7 @@ subdir('packaging')
 subdir('tools')
 if get_option('tests')
   subdir('test')
+  subdir('examples')
 endif
 if get_option('benchmarks')
   subdir('test/bench')

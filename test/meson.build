@@ -39,6 +39,7 @@ suites = {}
 subdir('fuzz')
 subdir('cli')
 subdir('codegen')
+subdir('docs')
 subdir('handlers')
 subdir('lib')
 
