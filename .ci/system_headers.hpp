@@ -4,3 +4,7 @@
 
 #include <bits/stdc++.h>
 #include <ginac/ginac.h>
+
+// GiNaC leaves these behind, and Halide has functions of the same names.
+#undef likely
+#undef unlikely

@@ -103,7 +103,7 @@ struct JsonReader::State {
   Json close(Json::Is is, std::size_t first) {
     const std::span<const Json> children = std::span(open).subspan(first);
     Json* kept = std::pmr::polymorphic_allocator<Json>(&arena).allocate(children.size());
-    std::uninitialized_copy(children.begin(), children.end(), kept);
+    std::ranges::uninitialized_copy(children, std::span(kept, children.size()));
     const Json closed{is, {}, {}, {kept, children.size()}};
     open.resize(first);
     return closed;

@@ -163,8 +163,8 @@ class Solver {
     if (problem_.facts.empty()) return ir::simplify(term, true, ranges_);
     ir::Stmt code =
         ir::Evaluate::make(ir::Call::make(Halide::Int(32), "use", {term}, ir::Call::Extern));
-    for (auto fact = problem_.facts.rbegin(); fact != problem_.facts.rend(); ++fact) {
-      code = ir::Block::make(ir::AssertStmt::make(*fact, 0), code);
+    for (std::size_t i = problem_.facts.size(); i-- > 0;) {
+      code = ir::Block::make(ir::AssertStmt::make(problem_.facts[i], 0), code);
     }
     code = ir::simplify(code, true, ranges_);
     while (const auto* block = code.as<ir::Block>()) code = ir::Stmt(block->rest);
