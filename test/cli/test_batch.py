@@ -87,6 +87,7 @@ class BadInput(unittest.TestCase):
         for line in (b'{"a": [1,, 2]}', b'{"a": tru}', b'{"a": 01}', b'{"a": "x}', b'{"a": 1,}'):
             self.check(line, "not valid JSON")
         self.check(b'{"a": 1e999}', "range of a float")
+        self.check(b'{"a": NaN}', 'NaN are "oo", "-oo" and "nan"')
         self.check(b"[1]", "not a JSON object")
         self.check(b'{"op": "eval", "expr": "1"} {}', "text follows")
         self.check(b'{"expr": "\xff"}', "UTF-8")

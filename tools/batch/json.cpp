@@ -24,6 +24,12 @@ namespace ondemand = simdjson::ondemand;
        ", not ", names.at(static_cast<std::size_t>(found.is)));
 }
 
+[[noreturn]] void fail_word(std::string_view token) {
+  fail(Errc::syntax, "not valid JSON: '", token.substr(0, 40),
+       R"(' is no value, or is beyond the range of a float; the infinities and NaN are "oo", )",
+       R"("-oo" and "nan")");
+}
+
 bool is_integer(std::string_view token) {
   if (token.starts_with('-')) token.remove_prefix(1);
   return !token.empty() && (token[0] != '0' || token.size() == 1) &&
@@ -123,7 +129,8 @@ struct JsonReader::State {
     if (depth > most_nesting) {
       fail(Errc::limit, "the JSON is nested more than ", most_nesting, " deep");
     }
-    const ondemand::json_type type = value.type();
+    ondemand::json_type type{};
+    if (value.type().get(type) != simdjson::SUCCESS) fail_word(value.raw_json_token());
     if (type == ondemand::json_type::object) return read_members(value.get_object(), depth);
     if (type == ondemand::json_type::string) return {Json::Is::string, {}, value.get_string(), {}};
     if (type != ondemand::json_type::array) return read_word(value);
@@ -138,10 +145,7 @@ struct JsonReader::State {
     if (token == "null") return {Json::Is::null, {}, token, {}};
     if (token == "true" || token == "false") return {Json::Is::boolean, {}, token, {}};
     if (is_integer(token)) return {Json::Is::integer, {}, token, {}};
-    if (value.get_double().error() != simdjson::SUCCESS) {
-      fail(Errc::syntax, "not valid JSON: ", token.substr(0, 40),
-           " is not a number within the range of a float, true, false or null");
-    }
+    if (value.get_double().error() != simdjson::SUCCESS) fail_word(token);
     return {Json::Is::real, {}, token, {}};
   }
 };
