@@ -8,7 +8,7 @@
 
 namespace symwalk {
 
-struct Compiled::State {
+struct [[gnu::visibility("hidden")]] Compiled::State {
   /// A copy of the expressions, for the reference evaluator and for batches.
   Program program;
   std::vector<Expr> roots;
