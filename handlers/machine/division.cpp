@@ -104,6 +104,7 @@ std::pair<Id, Id> Builder::fold_sign(Id a) {
 Id Builder::floor_quotient(Id a, Id b) {
   if (!require_divisor(b) || is(b, 1)) return a;
   if (is(b, -1)) return negate(a);
+  if (a == b) return constant(1);
   const Bounds divisor = bounds(b);
   if (is_power_of_two(divisor)) return shift_right(a, constant(ceil_log2(divisor.lo)));
   if (divisor.lo > 0 && bounds(a).lo >= 0) return natural_quotient(a, b);
@@ -117,7 +118,7 @@ Id Builder::floor_quotient(Id a, Id b) {
 }
 
 Id Builder::floor_remainder(Id a, Id b) {
-  if (!require_divisor(b) || is(b, 1) || is(b, -1)) return constant(0);
+  if (!require_divisor(b) || is(b, 1) || is(b, -1) || a == b) return constant(0);
   const Bounds divisor = bounds(b);
   const Bounds dividend = bounds(a);
   if (dividend.lo >= 0 && dividend.hi < divisor.lo) return a;
@@ -137,6 +138,7 @@ Id Builder::floor_remainder(Id a, Id b) {
 Id Builder::ceil_quotient(Id a, Id b) {
   if (!require_divisor(b) || is(b, 1)) return a;
   if (is(b, -1)) return negate(a);
+  if (a == b) return constant(1);
   const Bounds dividend = bounds(a);
   const Bounds divisor = bounds(b);
   const Id one = constant(1);
@@ -152,12 +154,13 @@ Id Builder::ceil_quotient(Id a, Id b) {
 Id Builder::trunc_quotient(Id a, Id b) {
   if (!require_divisor(b) || is(b, 1)) return a;
   if (is(b, -1)) return negate(a);
+  if (a == b) return constant(1);
   if (bounds(a).lo >= 0 && bounds(b).lo > 0) return floor_quotient(a, b);
   return signed_division(Op::quot, a, b, any_quotient(bounds(a)));
 }
 
 Id Builder::trunc_remainder(Id a, Id b) {
-  if (!require_divisor(b) || is(b, 1) || is(b, -1)) return constant(0);
+  if (!require_divisor(b) || is(b, 1) || is(b, -1) || a == b) return constant(0);
   if (bounds(a).lo >= 0 && bounds(b).lo > 0) return floor_remainder(a, b);
   const Wide most = any_quotient(bounds(b)).hi - 1;
   return signed_division(Op::rem, a, b, {bounds(a).lo < 0 ? -most : 0, most});

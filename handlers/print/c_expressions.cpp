@@ -23,6 +23,16 @@ std::string_view comparison_token(Op op) {
                 static_cast<std::size_t>(Kind::eq)];
 }
 
+/// Compilers fuse a product with a sum, and make products of `x / 2.0` and `x + x` first.
+bool may_become_product(const machine::Code& code, const machine::Instruction& instruction) {
+  const auto [a, b, third, fourth] = instruction.operands;
+  if (instruction.op == Op::fdiv && code.is_constant(b)) {
+    int exponent = 0;
+    return std::abs(std::frexp(std::bit_cast<double>(code[b].immediate), &exponent)) == 0.5;
+  }
+  return instruction.op == Op::fmul || (instruction.op == Op::fadd && a == b);
+}
+
 }  // namespace
 
 std::string_view CWriter::type_name(Type type) const {
@@ -136,11 +146,10 @@ Fragment CWriter::spell_operation(const Instruction& instruction) {
   switch (instruction.op) {
     case Op::add: case Op::checked_add: case Op::fadd: return spell_sum(instruction, false);
     case Op::sub: case Op::checked_sub: case Op::fsub: return spell_sum(instruction, true);
-    case Op::mul: case Op::checked_mul:                return product("*");
+    case Op::mul: case Op::checked_mul: case Op::fmul: return product("*");
     case Op::udiv: case Op::quot: case Op::fdiv:       return product(" / ");
     case Op::umod: case Op::rem:                       return product(" % ");
     case Op::neg: case Op::fneg:                       return prefix("-", left_operand(instruction));
-    case Op::fmul:           return has_float_sum_ ? call(CHelper::fmul, instruction) : product("*");
     case Op::bit_not:        return prefix("~", left_operand(instruction));
     case Op::logical_not:    return prefix("!", operand(instruction, 0));
     case Op::bit_and:        return bits(" & ");
@@ -203,6 +212,7 @@ Fragment CWriter::spell_library_call(const Instruction& instruction) {
     case Kind::lshift:           return call(CHelper::shift, instruction);
     case Kind::modular_indexing: return call(CHelper::modular_indexing, instruction);
     case Kind::int_truediv:      return call(CHelper::ratio, instruction);
+    case Kind::pow:              return call(CHelper::fpow, instruction);
     case Kind::floordiv:         return call(CHelper::ffloordiv, instruction);
     case Kind::mod:              return call(CHelper::fmod, instruction);
     case Kind::round_decimal:    return call(real ? CHelper::round_float : CHelper::round_int, instruction);
@@ -216,6 +226,10 @@ CWriter::Text CWriter::spell(const Instruction& instruction) {
     return spell_constant(instruction.immediate, instruction.type);
   if (instruction.op == Op::input) return {spell_input(instruction)};
   Text text{spell_operation(instruction)};
+  if (has_float_sum_ && may_become_product(code_, instruction)) {
+    text.fragment = layout_.join(Precedence::atom, {options_.prefix, library_.use(CHelper::rounded),
+                                                    "(", text.fragment, ")"});
+  }
   for (const Id id : instruction.arguments())
     text.height = std::max(text.height, texts_[id].height);
   ++text.height;

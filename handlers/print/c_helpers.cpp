@@ -101,9 +101,13 @@ constexpr std::array definitions{
   }
   return ldexp((double)(quotient | (rest != 0)), exponent)*((a < 0) == (b < 0) ? 1 : -1);
 })"},
-    Definition{"double", "fmul", "", 0, R"((double a, double b) {
-  volatile double rounded = a*b; /* So that it is not fused with a sum. */
-  return rounded;
+    Definition{"double", "rounded", "", 0, R"((double product) {
+  volatile double kept = product; /* So that it is not fused with a sum. */
+  return kept;
+})"},
+    Definition{"double", "fpow", "", math, R"((double a, double b) {
+  volatile double base = a, exponent = b; /* So that nothing nearly equal stands in for pow. */
+  return pow(base, exponent);
 })"},
     Definition{"double", "fmin", "", 0, "(double a, double b) { return b < a ? b : a; }"},
     Definition{"double", "fmax", "", 0, "(double a, double b) { return b > a ? b : a; }"},

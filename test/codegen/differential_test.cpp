@@ -265,8 +265,14 @@ class CProgram {
     std::string text;
     const auto error = testing::error_from(
         [&] { text = print_c_function(subject.expr, subject.analyzer, options); });
+    // The subexpressions of `floor(a/2 + b/3)` are those of the integer quotient that it is read
+    // as.
+    const reference::Expression as_read(to_text(subject.expr), subject.query.types());
+    const bool has_rationals = subject.query.text.find("floor(") != std::string::npos ||
+                               subject.query.text.find("ceiling(") != std::string::npos;
     for (const reference::Point& point : subject.query.points) {
-      const Outcome want = subject.meaning.at(point);
+      Outcome want = subject.meaning.at(point);
+      if (has_rationals) want.width = std::max(want.width, as_read.at(point).width);
       const bool promised = want.value && want.width <= 64;
       if (promised && error && words_of(point)) FAIL(error->what());
       // The checks do not cover the domains of float functions.
@@ -283,8 +289,8 @@ class CProgram {
                  concat(prologue, source_, "static int64_t (*const functions[])(void) = {", table_,
                         "};\n", epilogue));
     folder.write("calls", input_);
-    const auto lines = folder.run(compiler + " main.c -lm && ./a.out < calls");
-    REQUIRE(lines.size() == calls_.size());
+    const auto lines = folder.run(compiler + " main.c -lm && (./a.out < calls; true) 2> crash");
+    if (lines.size() < calls_.size()) FAIL(calls_[lines.size()].second << " traps");
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const auto& [want, description] = calls_[i];
       const bool right = lines[i] == "fails" ? !want.value || want.width > 64

@@ -60,7 +60,9 @@ TEST_CASE("C uses the plainest operator that the ranges allow", "[c]") {
       {"Max(i, -3) + (i % 4) // 4", "i"},
       {"a < 2**64", "true"},
       {"u*v", "u*v"},
-      {"u*v - 1", "sw_fmul(u, v) - 1.0"},
+      {"u*v - 1", "sw_rounded(u*v) - 1.0"},
+      {"u / 2 + v / 3", "sw_rounded(u / 2.0) + v / 3.0"},
+      {"u**2 - v", "sw_fpow(u, 2.0) - v"},
   };
   for (const auto& [text, c] : cases) CHECK(c_of(text).expression() == c);
 }
