@@ -3,6 +3,7 @@ suites += {
     'sources': files(
       'compile_test.cpp',
       'differential_test.cpp',
+      'docs_test.cpp',
       'foreign.cpp',
       'print_test.cpp',
       'resources_test.cpp',
