@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # Builds the tarball of the last commit, installs it shared and static, and builds the README's
 # program against each through pkg-config, CMake and Meson, and against the commit as a git wrap.
+# Any arguments are flags for Clang, which compiles the whole library for the wrap.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 root=$PWD
+wrap_flags=$*
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -69,7 +71,8 @@ with_wrap() {
   mkdir subprojects
   printf '%s\n' '[wrap-git]' "url = $work/clone" "revision = $(git -C "$root" rev-parse HEAD)" \
     '[provide]' 'dependency_names = symwalk' >subprojects/symwalk.wrap
-  meson setup build --buildtype=plain --default-library=static --wrap-mode=forcefallback
+  meson setup build --buildtype=plain --default-library=static --wrap-mode=forcefallback \
+    -Dcpp_args="$wrap_flags"
   ninja -C build -j "$(nproc)"
 }
 
