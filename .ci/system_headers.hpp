@@ -3,8 +3,11 @@
 #pragma once
 
 #include <bits/stdc++.h>
-#include <ginac/ginac.h>
 
+// GiNaC's header defines objects, which every program compiled with it would have to link.
+#ifdef NOTHING_IS_LINKED
+#include <ginac/ginac.h>
 // GiNaC leaves these behind, and Halide has functions of the same names.
 #undef likely
 #undef unlikely
+#endif
