@@ -172,6 +172,19 @@ FloatRange hull(R a, R b) {
   return {std::min(a.lo, b.lo), std::max(a.hi, b.hi), a.nan || b.nan};
 }
 
+FloatRange compared_with(Kind comparison, bool truth, R other) {
+  const Kind holds = truth ? comparison : negated_comparison(comparison);
+  // An ordering may be false just because one side is NaN.
+  const bool by_negation = !truth && holds != Kind::eq;
+  if (holds == Kind::ne || (by_negation && other.nan)) return {};
+  FloatRange allowed{other.lo, other.hi, by_negation};
+  if (holds == Kind::lt) allowed.hi = std::nextafter(other.hi, -infinity);
+  if (holds == Kind::gt) allowed.lo = std::nextafter(other.lo, infinity);
+  if (holds == Kind::lt || holds == Kind::le) allowed.lo = -infinity;
+  if (holds == Kind::gt || holds == Kind::ge) allowed.hi = infinity;
+  return allowed;
+}
+
 FloatRange add(R a, R b) {
   const bool cancels =
       (a.hi == infinity && b.lo == -infinity) || (a.lo == -infinity && b.hi == infinity);

@@ -11,6 +11,8 @@ using R = const FloatRange&;
 FloatRange point(double value);
 FloatRange meet(R a, R b);
 FloatRange hull(R a, R b);
+/// The x for which `x comparison y` can have the value `truth`, for some y in `other`.
+FloatRange compared_with(Kind comparison, bool truth, R other);
 
 FloatRange add(R a, R b);
 FloatRange neg(R a);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "range/congruence.hpp"
+#include "range/float_ranges.hpp"
 #include "range/int_ranges.hpp"
 #include "range/range_walk.hpp"
 
@@ -81,22 +82,10 @@ bool RangeWalk::narrow_comparison(Kind kind, Expr a, Expr b, int depth) {
 }
 
 bool RangeWalk::narrow_float_comparison(Kind kind, Expr a, Expr b, bool truth, int depth) {
-  const Kind holds = truth ? kind : negated_comparison(kind);
-  if (holds == Kind::ne) return true;
-  // An ordering may be false just because the other side is NaN.
-  const bool by_negation = !truth && holds != Kind::eq;
   const auto one_side = [&](Kind relation, Expr self, Expr other) {
-    const FloatRange limit = current(other).real();
-    if (by_negation && limit.nan) return true;
-    constexpr double infinity = FloatRange::infinity;
-    FloatRange allowed{limit.lo, limit.hi, by_negation};
-    if (relation == Kind::lt) allowed.hi = std::nextafter(limit.hi, -infinity);
-    if (relation == Kind::gt) allowed.lo = std::nextafter(limit.lo, infinity);
-    if (relation == Kind::lt || relation == Kind::le) allowed.lo = -infinity;
-    if (relation == Kind::gt || relation == Kind::ge) allowed.hi = infinity;
-    return narrow(self, allowed, depth);
+    return narrow(self, float_ranges::compared_with(relation, truth, current(other).real()), depth);
   };
-  return one_side(holds, a, b) && one_side(mirrored_comparison(holds), b, a);
+  return one_side(kind, a, b) && one_side(mirrored_comparison(kind), b, a);
 }
 
 bool RangeWalk::narrow_sum(Expr node, const IntRange& range, int depth) {

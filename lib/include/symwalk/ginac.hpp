@@ -43,8 +43,9 @@ class SYMWALK_API GinacBridge {
   Expr lower(const GiNaC::ex& expr, const SymbolTypes& types = {});
   /// Reuses the subtrees of the expression last lowered where `expr` has them unchanged.
   GiNaC::ex raise(Expr expr);
-  /// Call this after `Program::truncate`.
-  void forget_truncated();
+  /// Before `Program::truncate`, forget what was lowered since a mark taken at that size.
+  [[nodiscard]] std::uint32_t mark() const;
+  void forget_since(std::uint32_t mark) noexcept;
 
   struct Memory;
 

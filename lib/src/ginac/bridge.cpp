@@ -18,7 +18,7 @@ class Raiser {
   [[nodiscard]] const ex* known(Expr node) const {
     if (node.kind() == Kind::constant) return nullptr;
     if (node.kind() == Kind::symbol) {
-      if (const auto* origin = memory_.plain_symbols.get(node.id())) return &origin->expr;
+      if (const ex* origin = memory_.plain_symbols.get(node.id())) return origin;
     }
     const ex* original = memory_.subtrees.get(node.id());
     return original != nullptr ? original : built_.get(node.id());
@@ -90,18 +90,11 @@ Expr GinacBridge::lower(const ex& expr, const SymbolTypes& types) {
 
 ex GinacBridge::raise(Expr expr) { return raise_with(*memory_, program_.import(expr)); }
 
-void GinacBridge::forget_truncated() {
+std::uint32_t GinacBridge::mark() const { return memory_->plain_symbols.size(); }
+
+void GinacBridge::forget_since(std::uint32_t mark) noexcept {
   memory_->subtrees.truncate(0);
-  auto& symbols = memory_->plain_symbols;
-  // A symbol that was in the Program early may have been met as an `ex` late, so look at them all.
-  std::uint32_t first = 0;
-  while (first < symbols.size() && symbols[first].id < program_.size()) ++first;
-  detail::SmallVector<Memory::Origin, 4> kept;
-  for (std::uint32_t i = first; i < symbols.size(); ++i) {
-    if (symbols[i].id < program_.size()) kept.push_back(symbols[i]);
-  }
-  symbols.truncate(first);
-  for (const Memory::Origin& origin : kept) symbols.push(origin.id, origin);
+  memory_->plain_symbols.truncate(mark);
 }
 
 ex to_ex(Expr expr) { return raise_with({}, expr); }

@@ -150,12 +150,12 @@ class Reader {
       found = program_.symbol(name, real ? Type::real : told.value_or(Type::integer));
     }
     if (const auto* origin = memory_.plain_symbols.get(found.id())) {
-      if (!origin->expr.is_equal(expr)) {
+      if (!origin->is_equal(expr)) {
         fail(Errc::name_clash, "two different GiNaC symbols are named ", symbol_text(name),
              "; reuse one object, rename one, or make them with symwalk::symbol");
       }
     } else {
-      memory_.plain_symbols.push(found.id(), GinacBridge::Memory::Origin{found.id(), expr});
+      memory_.plain_symbols.push(found.id(), expr);
     }
     return found;
   }

@@ -8,11 +8,7 @@ namespace symwalk {
 
 /// The GiNaC objects that nodes came from, by node id.
 struct GinacBridge::Memory {
-  struct Origin {
-    std::uint32_t id;
-    GiNaC::ex expr;
-  };
-  detail::StackTable<Origin, 8> plain_symbols;
+  detail::StackTable<GiNaC::ex, 8> plain_symbols;
   /// Of the expression last lowered. Only those whose lowering raises back to an equal `ex`.
   detail::StackTable<GiNaC::ex, 16> subtrees;
 };

@@ -142,6 +142,14 @@ GiNaC::ex& Operation::let_op(std::size_t index) {
 }
 
 std::optional<Scalar> Operation::folded() const {
+  if ((kind_ == Kind::floor_to_int || kind_ == Kind::ceil_to_int) &&
+      borrow::classify(operands_[0]) == Class::number) {
+    if (const auto& number = GiNaC::ex_to<GiNaC::numeric>(operands_[0]); number.is_rational()) {
+      const Integer top = borrow::integer_of(number.numer());
+      const Integer bottom = borrow::integer_of(number.denom());
+      return kind_ == Kind::floor_to_int ? floordiv(top, bottom) : ceildiv(top, bottom);
+    }
+  }
   detail::SmallVector<Scalar, 3> values;
   for (const GiNaC::ex& operand : operands_) {
     std::optional<Scalar> value = constant_value(operand);

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "algebra/rules.hpp"
+
+namespace symwalk::algebra {
+
+/// `x == scale*high + low`, with `0 <= low < scale`.
+struct Digits {
+  Poly scale;
+  Poly high;
+  Poly low;
+};
+
+/// Splits off the terms of `x` that are too small to reach the next multiple of the others' common
+/// factor. That factor is above 1, and divides `divisor` unless that is 0.
+std::optional<Digits> split_small_terms(Context& cx, const Poly& x, std::int64_t divisor);
+
+/// Each coefficient of `x` less the multiple of `d` that leaves it nearest to 0.
+Poly nearest_residues(Context& cx, const Poly& x, std::int64_t d);
+
+}  // namespace symwalk::algebra

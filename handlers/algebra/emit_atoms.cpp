@@ -1,0 +1,179 @@
+#include "algebra/emitter.hpp"
+#include "algebra/rules.hpp"
+
+namespace symwalk::algebra {
+namespace {
+
+bool is_absolute_value(Context& cx, const Node& node) {
+  return node.operands.size() == 2 && cx.add(node.operands[0], node.operands[1]).is(0);
+}
+
+bool mostly_negative(const Poly& p) {
+  return 2 * static_cast<std::size_t>(std::ranges::count_if(
+                 p.terms, [](const Term& term) { return term.coefficient < 0; })) >
+         p.size();
+}
+
+}  // namespace
+
+Emitter::Built Emitter::operator()(const Poly& p, Type type) {
+  if (type == Type::integer) return integer(p);
+  return p.is_constant() ? Built{program_.constant(p.constant != 0)} : atom(*p.terms[0].node);
+}
+
+Emitter::Built Emitter::atom(Node& node) {
+  if (node.form == Form::symbol) return {node.expr};
+  if (const Built* built = atoms_.get(2 * node.index)) return *built;
+  const Built built = new_atom(node);
+  atoms_.push(2 * node.index, built);
+  return built;
+}
+
+Emitter::Built Emitter::new_atom(const Node& node) {
+  const std::span<const Poly> operands = node.operands;
+  switch (node.form) {
+    case Form::literal:
+      return {program_.constant(Ring::value_of_literal(node))};
+    case Form::verbatim:
+      return {node.expr, cost_of(node.expr)};
+    case Form::group:
+      return integer(operands[0]);
+    case Form::quotient:
+      return quotient(operands[0], operands[1]);
+    case Form::remainder: {
+      const Built top = integer(operands[0]);
+      const Built plain = make(Kind::mod, {top, integer(operands[1])});
+      if (!style_.modular_indexing || top.expr.kind() != Kind::floordiv) return plain;
+      return {program_.apply(Kind::modular_indexing,
+                             {top.expr.operand(0), top.expr.operand(1), plain.expr.operand(1)}),
+              plain.cost};
+    }
+    case Form::maximum:
+      if (is_absolute_value(cx_, node))
+        return make(Kind::abs, {integer(operands[mostly_negative(operands[0]) ? 1 : 0])});
+      return extremum(node, 1, {});
+    case Form::choice:
+      return choice(node);
+    case Form::nonnegative:
+    case Form::zero:
+    case Form::nonzero:
+      return comparison(node.form, operands[0]);
+    default:
+      break;
+  }
+  Builts built;
+  for (const Poly& operand : operands) {
+    built.push_back((*this)(operand, node.form == Form::opaque ? type_of(operand) : Type::boolean));
+  }
+  if (node.form == Form::opaque) return make(node.op, built);
+  if (node.form != Form::negation)
+    return make(node.form == Form::all ? Kind::and_ : Kind::or_, built);
+  const Expr inner = built[0].expr;
+  if (inner.kind() != Kind::eq) return make(Kind::not_, built);
+  return {program_.apply(Kind::ne, {inner.operand(0), inner.operand(1)}), built[0].cost};
+}
+
+Emitter::Built Emitter::quotient(const Poly& x, const Poly& d) {
+  const Built bottom = integer(d);
+  const Built down = make(Kind::floordiv, {integer(x), bottom});
+  if (!style_.ceildiv || bounds(cx_, d).lo < 0) return down;
+  const Poly top = cx_.subtract(x, d).offset(1);
+  return weight_of(top) < weight_of(x) ? make(Kind::ceildiv, {integer(top), bottom}) : down;
+}
+
+Emitter::Built Emitter::extremum(const Node& node, int sign, const Poly& offset) {
+  Builts built;
+  for (const Poly& operand : node.operands)
+    built.push_back(integer(cx_.combine(operand, sign, offset, 1)));
+  std::ranges::sort(built,
+                    [](const Built& a, const Built& b) { return compare(a.expr, b.expr) < 0; });
+  return make(sign > 0 ? Kind::maximum : Kind::minimum, built);
+}
+
+std::optional<Emitter::Piece> Emitter::absorbing(Node& node, int sign, const Poly& offset) {
+  const bool extremal = node.form == Form::maximum;
+  if (!extremal && node.form != Form::quotient) return std::nullopt;
+  // Without an offset this is asked only for the negated atom, which is remembered beside it.
+  const std::uint32_t key = 2 * node.index + 1;
+  if (const Built* known = offset.is(0) ? atoms_.get(key) : nullptr) return Piece{*known};
+  if (!offset.is(0) && !cx_.step()) return std::nullopt;
+  std::optional<Built> built;
+  if (extremal) {
+    built = extremum(node, sign, offset);
+  } else if (const Poly& d = node.operands[1]; bounds(cx_, d).lo >= 0) {
+    const Poly& x = node.operands[0];
+    const Poly top = cx_.add(sign > 0 ? x : cx_.add(cx_.complement(x), d), cx_.multiply(offset, d));
+    if (sign > 0 || !offset.is(0) || mostly_negative(x) || x.size() > 1) built = quotient(top, d);
+  }
+  if (!built) return std::nullopt;
+  if (offset.is(0)) atoms_.push(key, *built);
+  return Piece{*built};
+}
+
+Emitter::Built Emitter::comparison(Form form, const Poly& given) {
+  const Poly p = with_equations(given);
+  Sum positive;
+  Sum negative;
+  for (const Term& term : p.terms)
+    (term.coefficient > 0 ? positive : negative).add(std::abs(term.coefficient), term.node);
+  Poly left = cx_.finish(positive);
+  Poly right = cx_.finish(negative);
+  // Now left + constant compares with right. The simpler side goes on the left.
+  std::int64_t limit = -p.constant;
+  const bool upward =
+      left.is_constant() || (!right.is_constant() && weight_of(right) <= weight_of(left));
+  if (upward) {
+    std::swap(left, right);
+    limit = -limit;
+  }
+  const auto written = [&](Kind kind, std::int64_t offset) {
+    const Built apart = make(kind, {integer(left), integer(right.offset(offset))});
+    if (right.is_constant() || (is_linear(p) && weight_of(p) < weights::other)) return apart;
+    // The constant may fit inside the left side, and an atom on both sides may be factored out.
+    Built best = apart;
+    for (const Built& other : {make(kind, {integer(left.offset(-offset)), integer(right)}),
+                               make(kind, {integer(cx_.subtract(left, right)), number(offset)})}) {
+      if (other.cost < best.cost) best = other;
+    }
+    return best;
+  };
+  const auto best_of = [&](Kind kind, std::int64_t offset, Kind strict, std::int64_t strict_offset,
+                           bool prefer_strict) {
+    const Built weak = written(kind, offset);
+    const Built sharp = written(strict, strict_offset);
+    return sharp.cost < weak.cost || (prefer_strict && sharp.cost == weak.cost) ? sharp : weak;
+  };
+  if (form != Form::nonnegative) return written(form == Form::zero ? Kind::eq : Kind::ne, limit);
+  if (upward) return best_of(Kind::le, limit, Kind::lt, plus(limit, 1), limit != 0);
+  return best_of(Kind::ge, limit, Kind::gt, plus(limit, -1), false);
+}
+
+Emitter::Built Emitter::choice(const Node& node) {
+  // A chain of choices is one Piecewise.
+  Builts pairs;
+  const Node* link = &node;
+  Poly rest;
+  while (link != nullptr && link->form == Form::choice) {
+    const Node* const first = link->operands[1].node();
+    const Node* const second = link->operands[2].node();
+    const bool flip = first != nullptr && first->form == Form::choice &&
+                      (second == nullptr || second->form != Form::choice);
+    pairs.push_back((*this)(link->operands[flip ? 2 : 1], node.type));
+    pairs.push_back(
+        (*this)(flip ? negation(cx_, link->operands[0]) : link->operands[0], Type::boolean));
+    rest = link->operands[flip ? 1 : 2];
+    link = rest.node();
+  }
+  const Built last = (*this)(rest, node.type);
+  if (pairs.size() > 2) {
+    pairs.push_back(last);
+    pairs.push_back({program_.constant(true)});
+    return make(Kind::piecewise, pairs);
+  }
+  if (node.type == Type::boolean && negation(cx_, node.operands[1]) == node.operands[2]) {
+    return make(Kind::eq, {pairs[1], pairs[0]});
+  }
+  return make(Kind::where, {pairs[1], pairs[0], last});
+}
+
+}  // namespace symwalk::algebra

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "algebra/context.hpp"
+#include "algebra/cost.hpp"
+
+namespace symwalk::algebra {
+
+/// Writes normal forms as expressions, in an order that depends on their structure alone.
+class Emitter {
+ public:
+  struct Style {
+    bool factored = true;
+    /// Spellings that are used only where the input used them.
+    bool modular_indexing = false;
+    bool ceildiv = false;
+  };
+  struct Built {
+    Expr expr;
+    Cost cost{};
+  };
+
+  Emitter(Context& cx, Program& program, Style style) : cx_(cx), program_(program), style_(style) {}
+
+  Built operator()(const Poly& p, Type type);
+
+ private:
+  struct Piece {
+    Built size;
+    bool negative = false;
+  };
+  using Pieces = detail::SmallVector<Piece, 8>;
+  using Builts = detail::SmallVector<Built, 6>;
+
+  Built make(Kind kind, std::span<const Built> operands);
+  Built make(Kind kind, std::initializer_list<Built> operands) {
+    return make(kind, std::span(operands.begin(), operands.size()));
+  }
+  Built number(std::int64_t value) { return {program_.constant(value)}; }
+
+  // emit_sums.cpp
+  Built integer(const Poly& p);
+  Built sum(Pieces& pieces);
+  Piece product(std::int64_t coefficient, Builts& factors);
+  Piece term(const Term& term);
+  std::int64_t add_factors(const Poly& p, Builts& factors);
+  void collect(Poly p, Pieces& pieces);
+  bool take_common_factor(Poly& p, Pieces& pieces);
+  void collect_terms(const Poly& p, Pieces& pieces);
+  Poly with_equations(Poly p);
+
+  // emit_atoms.cpp
+  Built atom(Node& node);
+  Built new_atom(const Node& node);
+  /// `sign*node + offset` with both moved inside, for the atoms that allow it.
+  std::optional<Piece> absorbing(Node& node, int sign, const Poly& offset);
+  Built extremum(const Node& node, int sign, const Poly& offset);
+  Built quotient(const Poly& x, const Poly& d);
+  Built comparison(Form form, const Poly& p);
+  Built choice(const Node& node);
+
+  Context& cx_;
+  Program& program_;
+  Style style_;
+  detail::StackTable<Built, 16> atoms_;
+};
+
+}  // namespace symwalk::algebra
