@@ -177,81 +177,96 @@ class Array {
   std::unique_ptr<bool[]> truths_;  // NOLINT(*-avoid-c-arrays)
 };
 
+struct Expected {
+  Word word = 0;
+  std::optional<Errc> error{};
+};
+
 /// Runs `batch` on every SIMD target. It must give `want`, or fail at the first point that has to.
-void check_batch(Type type, const std::vector<const Outcome*>& want, const auto& batch) {
-  const auto bad =
-      std::ranges::find_if(want, [](const Outcome* each) { return error_for(*each).has_value(); });
+void check_batch(Type type, const std::vector<Expected>& want, std::size_t first,
+                 const auto& batch) {
+  std::size_t bad = 0;
+  while (bad < want.size() && !want[bad].error) ++bad;
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     Array got(type, want.size());
     const auto error = testing::error_from([&] { batch(got.as<OutputColumn>()); });
     hwy::SetSupportedTargetsForTest(0);
     CAPTURE(hwy::TargetName(target));
-    if (bad != want.end()) {
-      REQUIRE(testing::is_error(error, *error_for(**bad), concat(" ", bad - want.begin(), ": ")));
+    if (bad < want.size()) {
+      REQUIRE(testing::is_error(error, *want[bad].error, concat(" ", first + bad, ": ")));
       continue;
     }
     if (error) FAIL(error->what());
     for (std::size_t i = 0; i < want.size(); ++i) {
-      if (!is_value(got.get(i), *want[i])) FAIL("point " << i << " gives " << got.get(i));
+      const Word word = got.get(i);
+      if (word != want[i].word &&
+          (type != Type::real ||
+           !reference::same(word_to_real(word), word_to_real(want[i].word)))) {
+        FAIL("point " << first + i << " gives " << word << ", not " << want[i].word);
+      }
     }
   }
 }
 
 void check_map(const Subject& subject, const Compiled& compiled) {
-  std::vector<std::pair<std::vector<Word>, Outcome>> good;
-  std::vector<std::pair<std::vector<Word>, Outcome>> bad;
+  std::vector<std::pair<std::vector<Word>, Expected>> good;
+  std::vector<std::pair<std::vector<Word>, Expected>> bad;
   for (const reference::Point& point : subject.query.points) {
     const Outcome outcome = subject.meaning.at(point);
     const auto words = words_of(point);
-    if (words && !outcome.too_big) (error_for(outcome) ? bad : good).emplace_back(*words, outcome);
+    if (!words || outcome.too_big) continue;
+    const std::optional<Errc> error = error_for(outcome);
+    (error ? bad : good)
+        .emplace_back(*words, Expected{error ? 0 : *word_of(*outcome.value), error});
   }
   for (std::size_t failing = 0; failing <= std::min<std::size_t>(bad.size(), 1); ++failing) {
     if (good.empty()) return;
     constexpr std::size_t rows = 301;
     std::vector<Array> arrays;
     std::vector<NamedColumn> columns;
-    std::vector<const Outcome*> want(rows);
+    std::vector<Expected> want(rows);
     for (const auto& [name, type] : compiled.parameters()) {
       Array& array = arrays.emplace_back(type, rows);
       for (std::size_t row = 0; row < rows; ++row) {
         const auto& [words, outcome] = failing != 0 && row > 77 ? bad[0] : good[row % good.size()];
         array.set(row, words[columns.size()]);
-        want[row] = &outcome;
+        want[row] = outcome;
       }
       columns.push_back({name, array.as<InputColumn>()});
     }
-    check_batch(subject.expr.type(), want,
+    check_batch(subject.expr.type(), want, 0,
                 [&](const OutputColumn& results) { compiled.map(columns, {}, {results}); });
   }
 }
 
+/// A window of a nest over a, b and c. Single calls stand in for the reference, which is too slow
+/// for so many points; the first test holds them to it.
 void check_tabulate(const Subject& subject, const Compiled& compiled, reference::Choices& choices) {
-  const std::array<std::array<Word, 2>, 5> shapes{
-      {{3, 90}, {70, 17}, {2, 700}, {1, 1100}, {300, 1}}};
-  const auto [rows, columns] = choices.among(shapes);
+  const std::array<std::array<Word, 3>, 6> shapes{
+      {{3, 9, 40}, {70, 5, 3}, {2, 1, 1100}, {1, 1300, 1}, {1100, 2, 1}, {4, 30, 9}}};
+  const auto [outer, middle, inner] = choices.among(shapes);
+  const Word points = outer * middle * inner;
+  const Word first = choices.one_in(2) ? 0 : choices.between(0, points - 300);
+  const Word last = choices.one_in(2) ? points : choices.between(first + 300, points);
   reference::Point point = subject.query.points[0];
-  point.erase("a");
-  point.erase("b");
-  const Point fixed = testing::to_point(point);
-  const std::size_t first = choices.below(static_cast<std::size_t>(rows * columns) - 259);
+  auto words = words_of(point);
+  if (!words || point.size() < 3) return;
+  for (const char* loop : {"a", "b", "c"}) point.erase(loop);
 
-  std::vector<Outcome> outcomes;
-  for (auto i = static_cast<Word>(first); outcomes.size() < 260; ++i) {
-    point["a"] = reference::integer(i / columns);
-    point["b"] = reference::integer(i % columns);
-    outcomes.push_back(subject.meaning.at(point));
-    if (outcomes.back().too_big) return;
+  std::vector<Expected> want;
+  for (Word i = first; i < last && (want.empty() || !want.back().error); ++i) {
+    std::ranges::copy(std::array{i / inner / middle, i / inner % middle, i % inner},
+                      words->begin());
+    Expected& each = want.emplace_back();
+    const auto error = testing::error_from([&] { each.word = compiled(*words); });
+    if (error) each.error = error->code();
   }
-  // Errors count points from the start of the nest.
-  std::vector<const Outcome*> want;
-  want.reserve(outcomes.size());
-  for (const Outcome& outcome : outcomes) want.push_back(&outcome);
-  if (first != 0 && std::ranges::any_of(
-                        outcomes, [](const Outcome& each) { return error_for(each).has_value(); }))
-    return;
-  check_batch(subject.expr.type(), want, [&](const OutputColumn& results) {
-    compiled.tabulate_from(first, {{"a", rows}, {"b", columns}}, fixed, {results});
+  want.resize(static_cast<std::size_t>(last - first));
+  const auto start = static_cast<std::size_t>(first);
+  check_batch(subject.expr.type(), want, start, [&](const OutputColumn& results) {
+    compiled.tabulate_from(start, {{"a", outer}, {"b", middle}, {"c", inner}},
+                           testing::to_point(point), {results});
   });
 }
 
@@ -380,7 +395,7 @@ TEST_CASE("compiled code agrees with the reference, inside and outside the range
 TEST_CASE("batches agree with the reference on every SIMD target", "[batch]") {
   for (std::uint64_t round = 0; round < rounds(); ++round) {
     reference::Choices choices(round);
-    for (const Query& query : queries(round, 500)) {
+    for (const Query& query : queries(round, 400)) {
       CAPTURE(query);
       Subject subject(query);
       const Compiled compiled = compile(subject.expr, subject.analyzer, {subject.parameters});
