@@ -202,3 +202,24 @@ TEST_CASE("what both arms need is computed once", "[c]") {
   CHECK_ERROR(print_c(scattered), limit, "separate branches");
   CHECK_ERROR(print_python(scattered), limit, "separate branches");
 }
+
+TEST_CASE("facts remove floor corrections", "[c]") {
+  Program program;
+  Analyzer analyzer(program);
+  analyzer.bound(sizes());
+  const Expr index = program.parse("(n - 1 - i) // 3");
+  CHECK(print_c(index, analyzer).expression() == "sw_floordiv(n - 1 - i, 3)");
+  analyzer.assume(program.parse("i < n"));
+  CHECK(print_c(index, analyzer).expression() == "(n - 1 - i) / 3");
+}
+
+TEST_CASE("the width check uses facts", "[width]") {
+  Program program;
+  Analyzer analyzer(program);
+  analyzer.bound(sizes());
+  const Expr index = program.parse("i*n + j");
+  for (const char* fact : {"i < m", "j < n"}) analyzer.assume(program.parse(fact));
+  CHECK_FALSE(check_width(index, 32, analyzer));
+  analyzer.assume(program.parse("m*n < 2**31"));
+  CHECK(check_width(index, 32, analyzer));
+}
