@@ -9,8 +9,8 @@ int main() {
   Analyzer known;
   known.bound({{i, {0, 127}}, {j, Range::at_least(0)}});
   known.assume(j < n);
-  std::cout << evaluate(index, {{i, 3}, {j, 5}, {n, 8}}) << '\n'  // 101
-            << known.range(index) << '\n'                         // [0, 4095]
-            << known.prove(index < 4096) << '\n'                  // true
-            << print_c(known.simplify(index), known).expression() << '\n';
+  std::cout << evaluate(index, {{i, 3}, {j, 5}, {n, 8}}) << '\n'            // 101
+            << known.range(index) << '\n'                                   // [0, 4095]
+            << known.prove(index < 4096) << '\n'                            // true
+            << print_c(known.simplify(index), known).expression() << '\n';  // 32*i + (j & 31)
 }

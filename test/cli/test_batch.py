@@ -33,6 +33,14 @@ class Answers(unittest.TestCase):
         self.check(query("prove", "i < 9", facts=["i < 7"]), verdict=True)
         self.check(query("prove", "i > 9", facts=["i < 7"]), verdict=False)
         self.check(query("prove", "i > 3", facts=["i < 7"]), verdict=None)
+        self.check(query("simplify", "i % n", facts=["0 <= i < n"]), expr="i")
+
+    def test_the_order_of_queries_makes_no_difference(self):
+        sample = Path(__file__).parents[1] / "bench/analysis/queries.jsonl"
+        lines = sample.read_bytes().splitlines()[::10]
+        status, answers = batch(*lines)
+        self.assertEqual((status, len(answers)), (0, len(lines)))
+        self.assertEqual(batch(*reversed(lines))[1], answers[::-1])
 
     def test_values(self):
         self.check(query("eval", "a // b", at={"a": -7, "b": 2}), value=-4)

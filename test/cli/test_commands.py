@@ -52,6 +52,31 @@ class Commands(unittest.TestCase):
         self.check("prove 'i > 8' -r i=0..7", "false", 3)
         self.check("prove 'a**3 + b**3 != c**3' -r a=1.. -r b=1.. -r c=1..", "unknown", 4)
 
+    def test_prove_shows_both_sides_of_a_goal_that_varies(self):
+        status, output, _ = symwalk("prove", "y*w + x < 20", "-r", "x=0..w", "-r", "y=2..9")
+        point = r"at w = (.*), x = (.*), y = (.*)\n"
+        found = f"not always\nfalse {point}true {point}"
+        values = [int(value) for value in re.fullmatch(found, output).groups()]
+        for (w, x, y), truth in ((values[:3], False), (values[3:], True)):
+            self.assertEqual((0 <= x <= w, 2 <= y <= 9, y * w + x < 20), (True, True, truth))
+        self.assertEqual(status, 3)
+
+    def test_effort(self):
+        goal = "prove 'i*n + j < m*n' -r i=0..m-1 -r j=0..n-1"
+        self.check(goal, "true")
+        self.check(goal + " --steps 0", "unknown", 4)
+
+    def test_simplify(self):
+        self.check("simplify '(i*n + j) // n' -r j=0..n-1", "i")
+        self.check("simplify '(n + 1)*(n + 1) - 1 - n*n' --expand", "2*n")
+
+    def test_bounds_in_terms_of_sizes(self):
+        self.check("range 'i + 1' -r i=0..n-1 --loop i", "[1, n]")
+        self.refuses("range i --loop k", "--loop k: no such symbol")
+
+    def test_contradictory_facts_are_named(self):
+        self.refuses("range x -f 'a < b' -f 'x > 0' -f 'b < a'", "b < a")
+
     def test_explain_narrows_each_arm(self):
         self.check(
             "explain 'Where(i < 8, i, -i)' -r i=0..9",

@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SOURCE_FOLDERS = ["examples", "handlers", "lib", "python", "shapes", "test", "tools"]
+COMMAND_AND_OUTPUT = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.M)
 WITH_COMMAND = os.environ | {
     "PATH": str(Path(os.environ["SYMWALK"]).parent) + os.pathsep + os.environ["PATH"]
 }
@@ -46,7 +47,7 @@ class Docs(unittest.TestCase):
 
     def test_commands_print_what_is_shown(self):
         for page, block in blocks("console"):
-            for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
+            for command, shown in COMMAND_AND_OUTPUT.findall(block):
                 if not re.search(r"(^|\| *)symwalk ", command):
                     continue
                 with self.subTest(page=page, command=command):

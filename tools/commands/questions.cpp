@@ -1,5 +1,6 @@
 // The commands that are one call of the library.
 #include <iostream>
+#include <map>
 
 #include "commands/given_options.hpp"
 #include "symwalk/evaluate.hpp"
@@ -36,18 +37,31 @@ class RangeCommand : public Question {
     options.describe("Bound an expression",
                      "  symwalk range 'x - x % 12' -r x=0..1000\n"
                      "  symwalk range 'i*n + j' -r i=0..4095 -r n=1..2**20 -r j=0..n-1 --bits 32");
+    options.add("--loop", "NAME", loops_, "A loop variable; gives bounds in the other symbols");
     options.add("--bits", bits_, 2, 64, "Also check that every intermediate value fits this width");
   }
 
   Exit answer(Analyzer& analyzer, Expr expr, std::ostream& out) override {
-    out << require_values(expr, analyzer.range(expr)) << '\n';
+    const Range range = require_values(expr, analyzer.range(expr));
+    out << (loops_.empty() ? concat(range) : in_terms_of_sizes(analyzer, expr)) << '\n';
     if (bits_ == 0) return Exit::ok;
     const WidthCheck check = check_width(expr, static_cast<int>(bits_), analyzer);
     out << check << '\n';
     return check.fits ? Exit::ok : Exit::unknown;
   }
 
+  std::string in_terms_of_sizes(Analyzer& analyzer, Expr expr) const {
+    std::vector<Expr> loops;
+    for (const std::string& name : loops_) {
+      loops.push_back(analyzer.program().find_symbol(name));
+      if (!loops.back().valid()) fail(Errc::unbound_symbol, "--loop ", name, ": no such symbol");
+    }
+    const auto [lo, hi] = analyzer.symbolic_bounds(expr, loops);
+    return concat('[', lo ? to_text(*lo) : "-oo", ", ", hi ? to_text(*hi) : "oo", ']');
+  }
+
   std::int64_t bits_ = 0;
+  std::vector<std::string> loops_;
 };
 
 class ProveCommand : public Question {
@@ -78,10 +92,13 @@ class ProveCommand : public Question {
   }
 
   static void show(Program& program, const char* truth, const Point& point, std::ostream& out) {
+    std::map<std::string_view, Scalar> by_name;
+    for (std::uint32_t i = 0; i < point.size(); ++i)
+      by_name[point[i].symbol.text()] = point[i].value;
     out << truth;
-    for (std::uint32_t i = 0; i < point.size(); ++i) {
-      out << (i == 0 ? " at " : ", ") << program.find_symbol(point[i].symbol.text()) << " = "
-          << point[i].value;
+    const char* separator = " at ";
+    for (const auto& [name, value] : by_name) {
+      out << std::exchange(separator, ", ") << program.find_symbol(name) << " = " << value;
     }
     out << '\n';
   }

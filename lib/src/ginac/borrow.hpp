@@ -34,7 +34,8 @@ inline const GiNaC::basic& node_of(const GiNaC::ex& expr) {
 Class classify_slowly(const GiNaC::basic& node);
 
 inline Class classify(const GiNaC::ex& expr) {
-  const std::type_info* const type = &typeid(node_of(expr));
+  const GiNaC::basic& node = node_of(expr);
+  const std::type_info* const type = &typeid(node);
   if (type == &typeid(TypedSymbol)) return Class::typed_symbol;
   if (type == &typeid(GiNaC::numeric)) return Class::number;
   if (type == &typeid(Operation)) return Class::operation;
