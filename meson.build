@@ -21,9 +21,10 @@ add_project_arguments(
 # Each layer sees only its own headers and those below it.
 subdir('lib')
 subdir('handlers')
+subdir('shapes')
 
-layers = [lib_layer, handlers_layer]
-layer_folders = ['lib', 'handlers']
+layers = [lib_layer, handlers_layer, shapes_layer]
+layer_folders = ['lib', 'handlers', 'shapes']
 
 exports = meson.current_source_dir() / 'packaging' / 'exports.map'
 is_static = get_option('default_library') == 'static'

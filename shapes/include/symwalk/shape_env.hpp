@@ -16,7 +16,8 @@ namespace symwalk {
 
 namespace detail {
 class Trace;
-}
+struct Traced;
+}  // namespace detail
 
 struct ShapeEnvOptions {
   /// Integer inputs with one hint share a symbol, and the guard set requires them to be equal.
@@ -117,8 +118,8 @@ class SYMWALK_API ShapeEnv {
   [[nodiscard]] Range range(const Term& term);
 
   /// An expression of this ShapeEnv's symbols as a value, and the same from text.
-  [[nodiscard]] SymNode node(const Term& term);
-  [[nodiscard]] SymNode parse(std::string_view text);
+  [[nodiscard]] SymNode node(const Term& term, Location where = Location::current());
+  [[nodiscard]] SymNode parse(std::string_view text, Location where = Location::current());
 
   /// While the scope lasts, no guard or assertion is recorded and nothing is learnt.
   Scope suppress_guards();
@@ -136,6 +137,8 @@ class SYMWALK_API ShapeEnv {
   [[nodiscard]] GuardSet guard_set() const;
 
  private:
+  detail::Traced traced(const Term& term, Location where);
+
   std::shared_ptr<detail::Trace> trace_;
 };
 
