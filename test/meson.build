@@ -42,6 +42,7 @@ subdir('codegen')
 subdir('docs')
 subdir('handlers')
 subdir('lib')
+subdir('shapes')
 
 foreach name, suite : suites
   test(

@@ -69,13 +69,15 @@ CommandRow::Make simplify_command;
 CommandRow::Make explain_command;
 CommandRow::Make c_command;
 CommandRow::Make table_command;
+CommandRow::Make guards_command;
 CommandRow::Make batch_command;
 
 inline constexpr std::array commands{
     CommandRow{"eval", eval_command},       CommandRow{"range", range_command},
     CommandRow{"prove", prove_command},     CommandRow{"simplify", simplify_command},
     CommandRow{"explain", explain_command}, CommandRow{"c", c_command},
-    CommandRow{"table", table_command},     CommandRow{"batch", batch_command},
+    CommandRow{"table", table_command},     CommandRow{"guards", guards_command},
+    CommandRow{"batch", batch_command},
 };
 
 }  // namespace symwalk::cli

@@ -10,6 +10,7 @@
 #include "foreign.hpp"
 #include "support/bridge.hpp"
 #include "support/catch.hpp"
+#include "support/rounds.hpp"
 #include "symwalk/compile.hpp"
 #include "symwalk/evaluate.hpp"
 #include "symwalk/print_c.hpp"
@@ -22,10 +23,7 @@ using namespace symwalk;
 using reference::Outcome;
 using reference::Query;
 
-std::uint64_t rounds() {
-  const char* const text = std::getenv("SYMWALK_ROUNDS");  // NOLINT(concurrency-mt-unsafe)
-  return text == nullptr ? 1 : std::stoull(text);
-}
+using testing::rounds;
 
 /// Each integer op on its own, over every pair of edge values.
 std::vector<Query> edge_queries() {

@@ -73,7 +73,9 @@ TEST_CASE("a suppression records nothing and learns nothing", "[ShapeEnv]") {
   SymInt quotient;
   {
     const auto outer = env.suppress_guards();
-    { const auto inner = env.suppress_guards(); }
+    {
+      const auto inner = env.suppress_guards();
+    }
     CHECK(n > 3);
     check(n < 20);
     quotient = floordiv(0, n);
@@ -134,7 +136,8 @@ TEST_CASE("a check on inputs is an assertion that the checker also tests", "[Sha
   check(mod(n, 4) == 0);
   CHECK((env.guards().empty() && env.assertions().size() == 1));
   CHECK(statically_known_true(mod(n, 2) == 0));
-  CHECK_ERROR(check(n > 10, "too few"), contradiction, "too few: the check n > 10 is false at n = 8");
+  CHECK_ERROR(check(n > 10, "too few"), contradiction,
+              "too few: the check n > 10 is false at n = 8");
   const GuardChecker checker = env.guard_set().compile();
   CHECK((checker({4}) && !checker({6}) && !checker({12})));
 }

@@ -3,7 +3,7 @@
 #include "codegen/foreign.hpp"
 #include "support/bridge.hpp"
 #include "support/catch.hpp"
-#include "symwalk/evaluate.hpp"
+#include "support/rounds.hpp"
 #include "symwalk/print_c.hpp"
 #include "symwalk/shapes.hpp"
 
@@ -22,7 +22,10 @@ GuardSet set_of(const Texts& texts) {
   program.symbol("x", Type::real);
   std::vector<ShapeGuard> guards;
   for (const std::string& text : texts) guards.push_back({program.parse(text)});
-  return {{{"a", "", Range::at_least(2)}, {"b", "", Range::at_least(2)}, {"k"}, {"x", "*/ \\\n", FloatRange{}}},
+  return {{{"a", "", Range::at_least(2)},
+           {"b", "", Range::at_least(2)},
+           {"k"},
+           {"x", "*/ \\\n", FloatRange{}}},
           guards};
 }
 
@@ -66,7 +69,8 @@ TEST_CASE("a guard's domain survives it", "[GuardSet]") {
 }
 
 TEST_CASE("each guard has a fate, and each survivor its origins", "[GuardSet]") {
-  CHECK(fates_of({"a > 4", "a > 9", "a > 9", "b > 1"}) == Fates{redundant, kept, redundant, redundant});
+  CHECK(fates_of({"a > 4", "a > 9", "a > 9", "b > 1"}) ==
+        Fates{redundant, kept, redundant, redundant});
   const GuardSet merged = set_of({"b < 9", "k >= 3", "k != 3"});
   CHECK((merged.guards()[0].origins == Places{0} && merged.guards()[1].origins.size() == 2));
   CHECK(concat(merged.implied_ranges()[2]) == "[4, oo]");
@@ -109,12 +113,15 @@ TEST_CASE("the printed C and Python accept what the guards do", "[GuardSet]") {
 
 TEST_CASE("random guards and their minimal set accept the same points", "[GuardSet]") {
   using reference::Vocabulary;
-  const auto count = static_cast<std::uint64_t>(testing_scale(400));
+  const std::uint64_t count = 400 * testing::rounds();
   for (std::uint64_t seed = 0; seed < count; ++seed) {
     reference::Choices choices(seed);
     reference::Query query = reference::random_query(
         choices, {.vocabulary = seed % 3 == 0 ? Vocabulary::all : Vocabulary::index,
-                  .depth = 2, .edges = false, .most_facts = 5, .type = reference::Type::boolean});
+                  .depth = 2,
+                  .edges = false,
+                  .most_facts = 5,
+                  .type = reference::Type::boolean});
     Texts texts = std::exchange(query.facts, {});
     texts.push_back(query.text);
     CAPTURE(seed, query, texts);
@@ -125,7 +132,8 @@ TEST_CASE("random guards and their minimal set accept the same points", "[GuardS
     std::vector<ShapeSymbol> symbols;
     for (const reference::Symbol& symbol : query.symbols) {
       const Range* range = ranges.find(symbol.name);
-      symbols.push_back({symbol.name, "", range != nullptr ? *range : Range::all(testing::to_type(symbol.type))});
+      symbols.push_back(
+          {symbol.name, "", range != nullptr ? *range : Range::all(testing::to_type(symbol.type))});
     }
     std::vector<ShapeGuard> guards;
     std::vector<reference::Expression> given;
@@ -135,7 +143,8 @@ TEST_CASE("random guards and their minimal set accept the same points", "[GuardS
     }
     const GuardSet set(symbols, guards);
     std::vector<reference::Expression> found;
-    for (const GuardSet::Guard& guard : set.guards()) found.emplace_back(to_text(guard.expr), query.types());
+    for (const GuardSet::Guard& guard : set.guards())
+      found.emplace_back(to_text(guard.expr), query.types());
     std::vector<reference::Expression> needed;
     for (std::size_t i = 0; i < given.size(); ++i) {
       if (set.fates()[i] != redundant) needed.push_back(given[i]);

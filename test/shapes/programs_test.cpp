@@ -7,6 +7,7 @@
 
 #include "support/catch.hpp"
 #include "support/generator.hpp"
+#include "support/rounds.hpp"
 #include "symwalk/shapes.hpp"
 
 using namespace symwalk;
@@ -17,8 +18,24 @@ using Plain = std::int64_t;
 using Inputs = std::array<Plain, 3>;
 
 enum class Step : std::uint8_t {
-  add, subtract, multiply, divide, remainder, least, greatest, convolve, pad, scale, split,
-  if_less, if_equal, if_divides, if_either, specialize, require, count,
+  add,
+  subtract,
+  multiply,
+  divide,
+  remainder,
+  least,
+  greatest,
+  convolve,
+  pad,
+  scale,
+  split,
+  if_less,
+  if_equal,
+  if_divides,
+  if_either,
+  specialize,
+  require,
+  count,
 };
 
 /// The operands `a` and `b` are registers, or `b` is `constant`. A branch skips the next step.
@@ -121,7 +138,7 @@ bool suits(const ShapeEnvOptions& options, const Inputs& hints, const Inputs& in
 }  // namespace
 
 TEST_CASE("other sizes pass the guards exactly when they take the same path", "[programs]") {
-  const auto count = static_cast<std::uint64_t>(testing_scale(500));
+  const std::uint64_t count = 500 * testing::rounds();
   std::uint64_t accepted = 0;
   std::uint64_t rejected = 0;
   for (std::uint64_t seed = 0; seed < count; ++seed) {
@@ -142,8 +159,10 @@ TEST_CASE("other sizes pass the guards exactly when they take the same path", "[
       for (Plain& size : input) {
         if (choices.one_in(2)) size = choices.between(0, choices.one_in(3) ? 60 : 10);
       }
-      const bool same = suits(options, hints, input) && run<Plain>(program, {input.begin(), input.end()}) == path;
-      if (checker(input) != same) FAIL(set << "is wrong at " << input[0] << ", " << input[1] << ", " << input[2]);
+      const bool same =
+          suits(options, hints, input) && run<Plain>(program, {input.begin(), input.end()}) == path;
+      if (checker(input) != same)
+        FAIL(set << "is wrong at " << input[0] << ", " << input[1] << ", " << input[2]);
       ++(same ? accepted : rejected);
     }
   }

@@ -90,7 +90,9 @@ TEST_CASE("slices and pooling windows are counted as a loop would", "[shape rule
   for (int size = 0; size <= 6; ++size) {
     for (int start = -8; start <= 8; ++start) {
       for (int end = -8; end <= 8; end += 2) {
-        const auto place = [&](int index) { return std::clamp(index < 0 ? index + size : index, 0, size); };
+        const auto place = [&](int index) {
+          return std::clamp(index < 0 ? index + size : index, 0, size);
+        };
         int count = 0;
         for (int i = place(start); i < place(end); i += 2) ++count;
         CHECK(shape_rules::slice({size}, 0, start, end, 2)[0].expect_int() == count);
@@ -120,7 +122,8 @@ TEST_CASE("a rule guards validity alone, at its caller's line", "[shape rules]")
 
 TEST_CASE("symbolic dimensions pass through ops", "[apply_symbolic_shapes]") {
   const Shape image = shape({8, 3, 64, 64}, "s--s");
-  CHECK(inferred({"convolution", {{"stride", {2}}}}, {image, shape({16, 3, 3, 3}, "----")}, 4) == "s--s");
+  CHECK(inferred({"convolution", {{"stride", {2}}}}, {image, shape({16, 3, 3, 3}, "----")}, 4) ==
+        "s--s");
   CHECK(inferred({"max_pool", {{"kernel_size", {2, 2}}}}, {image}, 4) == "s--s");
   CHECK(inferred({"reshape", {{"shape", {-1, 192}}}}, {image}, 2) == "s-");
   CHECK(inferred({"sum", {{"dim", {0}}, {"keepdim", {1}}}}, {image}, 4) == "---s");
@@ -130,7 +133,8 @@ TEST_CASE("symbolic dimensions pass through ops", "[apply_symbolic_shapes]") {
   CHECK(inferred({"cat"}, {shape({5, 3}, "ss"), shape({2, 3}, "--")}, 2) == "s-");
   // The upper bounds need not be valid operands themselves.
   CHECK(inferred({"matmul"}, {shape({4, 9}, "ss"), shape({5, 2}, "--")}, 2) == "s-");
-  CHECK_ERROR(inferred({"matmul"}, {shape({4, 3}, "ss"), shape({5, 2}, "--")}, 2), invalid_argument, "inner");
+  CHECK_ERROR(inferred({"matmul"}, {shape({4, 3}, "ss"), shape({5, 2}, "--")}, 2), invalid_argument,
+              "inner");
   CHECK_ERROR(inferred({"relu"}, {image}, 3), invalid_argument, "rank 4");
 }
 

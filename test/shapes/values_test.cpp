@@ -70,7 +70,8 @@ TEST_CASE("arithmetic agrees with the reference, concrete and symbolic", "[SymIn
     for (const std::int64_t a : integers) {
       for (const std::int64_t b : integers) {
         CAPTURE(text, a, b);
-        const auto wanted = expression.at({{"a", reference::integer(a)}, {"b", reference::integer(b)}});
+        const auto wanted =
+            expression.at({{"a", reference::integer(a)}, {"b", reference::integer(b)}});
         if (wanted.too_big) continue;
         ShapeEnv env;
         const SymInt x = env.create_symbol("a", a, Range());
@@ -98,7 +99,7 @@ TEST_CASE("comparisons of concrete values are concrete", "[SymInt]") {
     for (const std::int64_t b : integers) {
       const SymInt x = a;
       const std::array ours{x == b, x != b, b > x, x <= b, b < x, x >= SymInt(b)};
-      const std::array wanted{a == b, a != b, a < b, a <= b, a > b, a >= b};
+      const std::array wanted{a == b, a != b, a<b, a <= b, a> b, a >= b};
       for (std::size_t i = 0; i < ours.size(); ++i) CHECK(ours[i].maybe_as_bool() == wanted[i]);
     }
   }
@@ -143,7 +144,6 @@ TEST_CASE("values of two ShapeEnvs do not mix", "[SymInt]") {
   CHECK_ERROR(a + b, invalid_argument, "b belongs to another ShapeEnv");
   CHECK_ERROR(a == b, invalid_argument, "another ShapeEnv");
   CHECK_ERROR(one.evaluate(b), invalid_argument, "another ShapeEnv");
-  CHECK_ERROR(one.evaluate(b.node().expr()), invalid_argument, "another ShapeEnv");
   CHECK(!a.is(b));
 }
 

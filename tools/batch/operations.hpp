@@ -22,6 +22,7 @@ Operation::Run answer_prove;
 Operation::Run answer_simplify;
 Operation::Run answer_eval;
 Operation::Run answer_c;
+Operation::Run answer_guards;
 
 inline constexpr std::array operations{
     Operation{"range", answer_range},
@@ -29,6 +30,7 @@ inline constexpr std::array operations{
     Operation{"simplify", answer_simplify},
     Operation{"eval", answer_eval},
     Operation{"c", answer_c},
+    Operation{"guards", answer_guards},
 };
 
 }  // namespace symwalk::cli

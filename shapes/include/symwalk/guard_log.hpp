@@ -28,8 +28,10 @@ struct GuardLog {
 };
 
 /// Reads one guard a line, or the output of PyTorch's `TORCH_LOGS=guards` or `TORCH_LOGS=dynamic`.
-/// `ranges` narrows symbols, by name or by source, and gives their types. A shape guard that cannot
-/// be read is an error that gives its line number.
-SYMWALK_API GuardLog read_guard_log(std::string_view text, const Ranges& ranges = {});
+/// `ranges` narrows symbols, by name or by source, and gives their types. A fact is assumed in each
+/// compilation that has its symbols. A shape guard that cannot be read is an error that gives its
+/// line number.
+SYMWALK_API GuardLog read_guard_log(std::string_view text, const Ranges& ranges = {},
+                                    std::span<const Expr> facts = {});
 
 }  // namespace symwalk

@@ -43,7 +43,7 @@ struct SymLayout {
 class SYMWALK_API ShapeEnv {
  public:
   /// A parameter that accepts a value of this ShapeEnv, or an expression of its symbols in either
-  /// form. It must not outlive the call.
+  /// form, which are matched by name. It must not outlive the call.
   class Term {
    public:
     Term(SymNode node) : node_(std::move(node)) {}

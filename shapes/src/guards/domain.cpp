@@ -32,8 +32,10 @@ void Domains::declare(Expr symbol, const Range& range) {
     ranges_.set(symbol, range);
     return;
   }
-  const Range words = meet(range, Range(Limits::min(), Limits::max()));
-  ranges_.set(symbol, words.empty() ? range : words);
+  Interval words = range.integer().interval();
+  if (!words.lo.finite()) words.lo = std::min(words.hi, Bound(Limits::min()));
+  if (!words.hi.finite()) words.hi = std::max(words.lo, Bound(Limits::max()));
+  ranges_.set(symbol, words);
 }
 
 Domain Domains::of(Expr expr) {

@@ -33,8 +33,8 @@ class NodeSet {
   std::vector<bool> in_;
 };
 
-/// Finds the domains of one Program's expressions. Integer symbols are taken to fit `int64_t`, as a
-/// checker's inputs do; otherwise no size could be converted to a float without a condition.
+/// Finds the domains of one Program's expressions. Unbounded integers are taken to fit `int64_t`,
+/// as a checker's inputs do; otherwise no size could be converted to a float without a condition.
 class Domains {
  public:
   void declare(Expr symbol, const Range& range);

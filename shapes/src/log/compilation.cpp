@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "log/log_line.hpp"
+#include "symwalk/builders.hpp"
 
 namespace symwalk::detail {
 
@@ -74,7 +75,22 @@ Expr CompilationLines::parsed(Program& program, const PythonGuard& guard) const 
   return expr;
 }
 
-GuardLog::Compilation CompilationLines::minimized(const Ranges& ranges) {
+std::vector<Expr> CompilationLines::own_facts(Program& program, std::span<const Expr> facts) const {
+  Env<Expr> named;
+  named.set_default([&](Expr symbol) {
+    return program.find_symbol(symbols_[*places_.find(symbol.name())].name);
+  });
+  const auto is_own = [&](Expr symbol) { return places_.find(symbol.name()) != nullptr; };
+  std::vector<Expr> own;
+  for (const Expr fact : facts) {
+    if (std::ranges::all_of(symbols_of(fact), is_own))
+      own.push_back(substitute(program, fact, named));
+  }
+  return own;
+}
+
+GuardLog::Compilation CompilationLines::minimized(const Ranges& ranges,
+                                                  std::span<const Expr> facts) {
   infer_floats();
   declare_sources(ranges);
   Program program;
@@ -95,7 +111,7 @@ GuardLog::Compilation CompilationLines::minimized(const Ranges& ranges) {
     if (auto frame = frame_in(guard.comment)) guards.back().stack = {std::move(*frame)};
     lines.push_back({number, std::string(guard.code)});
   }
-  return {label_, GuardSet(symbols_, guards), std::move(lines)};
+  return {label_, GuardSet(symbols_, guards, own_facts(program, facts)), std::move(lines)};
 }
 
 }  // namespace symwalk::detail

@@ -31,7 +31,7 @@ class CompilationLines {
   void note_type(std::string_view source, Type type);
   void declare(ShapeSymbol symbol);
 
-  GuardLog::Compilation minimized(const Ranges& ranges);
+  GuardLog::Compilation minimized(const Ranges& ranges, std::span<const Expr> facts);
 
  private:
   struct Numbered {
@@ -41,6 +41,7 @@ class CompilationLines {
 
   void infer_floats();
   void declare_sources(const Ranges& ranges);
+  std::vector<Expr> own_facts(Program& program, std::span<const Expr> facts) const;
   Expr parsed(Program& program, const PythonGuard& guard) const;
 
   std::string label_;

@@ -160,10 +160,10 @@ class Reader {
            read_tree(line, number, *current);
   }
 
-  std::vector<GuardLog::Compilation> minimized(const Ranges& ranges) {
+  std::vector<GuardLog::Compilation> minimized(const Ranges& ranges, std::span<const Expr> facts) {
     std::vector<GuardLog::Compilation> compilations;
     for (CompilationLines& lines : all_) {
-      if (!lines.empty()) compilations.push_back(lines.minimized(ranges));
+      if (!lines.empty()) compilations.push_back(lines.minimized(ranges, facts));
     }
     return compilations;
   }
@@ -176,7 +176,7 @@ class Reader {
 }  // namespace
 }  // namespace detail
 
-GuardLog read_guard_log(std::string_view text, const Ranges& ranges) {
+GuardLog read_guard_log(std::string_view text, const Ranges& ranges, std::span<const Expr> facts) {
   const std::vector<std::string_view> lines = detail::lines_of(text);
   const bool is_log = std::ranges::any_of(lines, detail::is_from_a_log, detail::split_prefix);
   detail::Reader reader;
@@ -192,7 +192,7 @@ GuardLog read_guard_log(std::string_view text, const Ranges& ranges) {
     }
     log.other_lines.push_back({number, std::string(line)});
   }
-  log.compilations = reader.minimized(ranges);
+  log.compilations = reader.minimized(ranges, facts);
   return log;
 }
 

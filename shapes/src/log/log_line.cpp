@@ -67,7 +67,8 @@ LogLine split_prefix(std::string_view line) {
   if (end != npos) {
     parts.prefixed = true;
     const std::string_view rank = between(line.substr(0, first), "[", "]:").value_or("");
-    if (rank.starts_with("rank")) parts.rank = rank;
+    if (rank.starts_with("rank") && std::ranges::all_of(rank.substr(4), is_digit))
+      parts.rank = rank;
     if (stamp != npos) parts.process = between(line.substr(stamp + 5), " ", " ").value_or("");
     parts.message = line.substr(end + 1);
     consume(parts.message, " ");
