@@ -25,6 +25,7 @@ harness_dep = declare_dependency(
 benchmarks = {}
 subdir('analysis')
 subdir('codegen')
+subdir('shapes')
 
 foreach name, entry : benchmarks
   benchmark(

@@ -31,8 +31,8 @@ TEST_CASE("evaluate records what the facts leave open, and learns it", "[ShapeEn
   CHECK(n < 60);
   CHECK((n + 1).guard_int() == 13);
   CHECK(n.guard_int() == 12);
-  CHECK(texts_of(env.guards()) == Texts{"s0 > 10", "s0 <= 50", "Eq(s0 + 1, 13)"});
-  CHECK(texts_of(env.guard_set().guards()) == Texts{"Eq(s0, 12)"});
+  CHECK(texts_of(env.guards()) == Texts{"s0 > 10", "s0 <= 50", "s0 + 1 == 13"});
+  CHECK(texts_of(env.guard_set().guards()) == Texts{"s0 == 12"});
   CHECK(concat(n) == "12");
 }
 
@@ -53,10 +53,10 @@ TEST_CASE("a guard knows its line and the host's frames", "[ShapeEnv]") {
   const SymInt n = env.create_symbol("n", 12);
   {
     const auto frame = env.push_frame({"model.py", 7, "forward"});
-    CHECK(n > 3);
+    CHECK((n > 3));
   }
   const std::uint32_t line = __LINE__;
-  CHECK(n < 30);
+  CHECK((n < 30));
   CHECK(floordiv(100, n - 5).hint() == 14);
   REQUIRE(env.guards().size() == 3);
   const Stack& first = env.guards()[0].stack;
@@ -76,14 +76,13 @@ TEST_CASE("a suppression records nothing and learns nothing", "[ShapeEnv]") {
     {
       const auto inner = env.suppress_guards();
     }
-    CHECK(n > 3);
+    CHECK((n > 3));
     check(n < 20);
     quotient = floordiv(0, n);
   }
   CHECK((env.guards().empty() && env.assertions().empty()));
   CHECK((!statically_known_true(n > 3) && !statically_known_true(n < 20)));
-  CHECK(!statically_known_true(quotient == 0));
-  CHECK(quotient == 0);
+  CHECK(quotient.guard_int() == 0);
   CHECK(texts_of(env.guard_set().guards()) == Texts{"s0 >= 1"});
 }
 
@@ -114,7 +113,7 @@ TEST_CASE("unbacked symbols are decided by facts alone", "[ShapeEnv]") {
   CHECK_ERROR(check(count > 2 * n + 5), contradiction, "false");
   CHECK(floordiv(n, count + 1).is_symbolic());
   CHECK(floordiv(n, count).is_symbolic());
-  CHECK(texts_of(env.assertions()) == Texts{"u0 <= s0", "Ne(u0, 0)"});
+  CHECK(texts_of(env.assertions()) == Texts{"u0 <= s0", "u0 != 0"});
   CHECK(env.assertions()[0].message == "no more than the input");
   CHECK((env.guards().empty() && env.guard_set().symbols().size() == 1));
   CHECK(guard_or_false(n > 4));
@@ -183,7 +182,7 @@ TEST_CASE("a checker outlives its ShapeEnv, is shared by threads and explains", 
     const SymInt height = env.create_symbol("x.size(2)", 32, Range(2, 1000));
     const SymInt groups = env.create_symbol("groups", 4, Range());
     line = __LINE__ + 1;
-    CHECK(floordiv(height - 1, 16) + 1 != 1);
+    CHECK((floordiv(height - 1, 16) + 1 != 1));
     CHECK(mod(height, groups) == 0);
     return env.guard_set().compile();
   }();

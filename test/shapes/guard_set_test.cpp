@@ -49,10 +49,10 @@ TEST_CASE("bounds merge, implied guards go and equalities are solved", "[GuardSe
   CHECK(minimal({"a > 4", "a < 100", "a > 9", "2*a <= 50"}) == Texts{"a >= 10", "a <= 25"});
   CHECK(minimal({"(a - 1)//2 + 1 != 1", "(a - 1)//16 + 1 != 1"}) == Texts{"a >= 17"});
   CHECK(minimal({"k >= 3", "k != 3", "k != 4"}) == Texts{"k >= 5"});
-  CHECK(minimal({"a >= 7", "a <= 7"}) == Texts{"Eq(a, 7)"});
-  CHECK(minimal({"a % 4 == 0", "a % 6 == 0"}) == Texts{"Eq(a % 12, 0)"});
-  CHECK(minimal({"a*b <= 4096", "a == 4"}) == Texts{"b <= 1024", "Eq(a, 4)"});
-  CHECK(minimal({"b - 2*a == 0", "b % 2 == 0", "b > a"}) == Texts{"Eq(b, 2*a)"});
+  CHECK(minimal({"a >= 7", "a <= 7"}) == Texts{"a == 7"});
+  CHECK(minimal({"a % 4 == 0", "a % 6 == 0"}) == Texts{"a % 12 == 0"});
+  CHECK(minimal({"a*b <= 4096", "a == 4"}) == Texts{"b <= 1024", "a == 4"});
+  CHECK(minimal({"b - 2*a == 0", "b % 2 == 0", "b > a"}) == Texts{"b == 2*a"});
   CHECK(minimal({"a == b", "b == a", "a <= 512", "b <= 512"}).size() == 2);
   CHECK(minimal({"TruncToInt(1.5*ToFloat(a))//2 >= 5"}) == Texts{"a >= 7"});
   CHECK(minimal({"2**CeilToInt(log2(a)) >= 64", "a <= 4096"}) == Texts{"a >= 33", "a <= 4096"});
@@ -60,10 +60,10 @@ TEST_CASE("bounds merge, implied guards go and equalities are solved", "[GuardSe
 
 TEST_CASE("a guard's domain survives it", "[GuardSet]") {
   CHECK(minimal({"a % k < Abs(k) + 1"}).size() == 1);
-  CHECK(minimal({"0*(a // k) == 0"}) == Texts{"Ne(k, 0)"});
-  CHECK(minimal({"CleanDiv(a, 4) >= 0"}) == Texts{"Eq(a % 4, 0)"});
+  CHECK(minimal({"0*(a // k) == 0"}) == Texts{"k != 0"});
+  CHECK(minimal({"CleanDiv(a, 4) >= 0"}) == Texts{"a % 4 == 0"});
   CHECK(minimal({"2**k >= 1"}) == Texts{"k >= 0"});
-  CHECK(minimal({"k != 0", "a % k == 0"}) == Texts{"Eq(a % k, 0)"});
+  CHECK(minimal({"k != 0", "a % k == 0"}) == Texts{"a % k == 0"});
   CHECK(minimal({"k == 0 or 0*(a // k) == 0"}).empty());
   CHECK(minimal({"not (exp(x) < 0.0)"}).size() == 1);
 }

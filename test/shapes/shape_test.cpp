@@ -152,10 +152,10 @@ TEST_CASE("a user's function may branch", "[apply_symbolic_shapes]") {
   ShapeRegistry registry = ShapeRegistry::standard();
   registry.define("top4", [](const ShapeOp&, std::span<const Sizes> inputs) {
     const SymInt& size = inputs[0][0];
-    return std::vector{Sizes{size > 4 ? SymInt(4) : size, 2}};
+    return std::vector<Sizes>{{size > 4 ? SymInt(4) : size, 2}};
   });
   registry.define("unrolled", [](const ShapeOp&, std::span<const Sizes> inputs) {
-    return std::vector{Sizes{inputs[0][0].guard_int() == 2 ? 7 : 1}};
+    return std::vector<Sizes>{{inputs[0][0].guard_int() == 2 ? 7 : 1}};
   });
   CHECK(inferred({"top4"}, {shape({9}, "s")}, 2, registry) == "s-");
   CHECK(inferred({"top4"}, {shape({9}, "-")}, 2, registry) == "--");

@@ -202,7 +202,7 @@ TEST_CASE("floats keep their order and rounding", "[SymFloat]") {
   CHECK_ERROR(SymFloat(1) / 0.0, undefined, "division by zero");
   CHECK(env.guards().empty());
   CHECK(scale.guard_float() == 0.1);
-  CHECK(to_text(env.guards()[0].expr) == "Eq(f0, 0.1)");
+  CHECK(to_text(env.guards()[0].expr) == "f0 == 0.1");
 }
 
 TEST_CASE("conditions combine without guards", "[SymBool]") {

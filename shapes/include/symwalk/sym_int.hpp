@@ -14,10 +14,9 @@ namespace symwalk {
 /// integers below -2**62 would look like pointers, so they get a body too. Concrete arithmetic that
 /// leaves `int64_t` is `Errc::overflow`; symbolic arithmetic is unbounded.
 class SYMWALK_API SymInt {
-  using Operand = const detail::Located<SymInt>&;
-
  public:
-  SymInt() = default;
+  // Not defaulted, since Clang would then not allow it in the default arguments below.
+  SymInt() noexcept {}  // NOLINT(modernize-use-equals-default)
   template <MachineInteger T>
   SymInt(T value) : word_(static_cast<std::int64_t>(value)) {
     if constexpr (sizeof(T) == 8 && std::unsigned_integral<T>) {
@@ -42,6 +41,40 @@ class SYMWALK_API SymInt {
   [[gnu::always_inline]] ~SymInt() {
     if (!direct()) release(word_);
   }
+
+  /// An operand of arithmetic. A temporary is emptied, so that it need not be kept and tested
+  /// again.
+  struct Operand;
+  struct Argument {
+    Argument(const Operand& operand) : word(operand.word) {}
+    Argument(const SymInt& value) : word(value.word_) {}
+    Argument(SymInt&& value) : word(value.word_), expiring(&value) {}
+    template <MachineInteger T>
+    Argument(T value, SymInt&& held = SymInt()) : expiring(&(held = value)) {
+      word = held.word_;
+    }
+
+    [[nodiscard]] std::int64_t take() const {
+      if (expiring != nullptr) expiring->word_ = 0;
+      return word;
+    }
+
+    std::int64_t word;
+    SymInt* expiring = nullptr;
+  };
+
+  /// A borrowed operand of an op that may guard. An operator cannot have a default argument for
+  /// its caller's line, but the conversion to its parameter can.
+  struct Operand {
+    Operand(const SymInt& value, Location caller = Location::current())
+        : word(value.word_), where(caller) {}
+    template <MachineInteger T>
+    Operand(T value, Location caller = Location::current(), SymInt&& held = SymInt())
+        : Operand(held = value, caller) {}
+
+    std::int64_t word;
+    Location where;
+  };
 
   /// Whether `value` is stored directly.
   static constexpr bool check_range(std::int64_t value) { return value >= least_direct; }
@@ -75,22 +108,30 @@ class SYMWALK_API SymInt {
   }
 
   /// Any op of the table that takes two integers and gives one. Here `neg` is their difference.
-  [[gnu::always_inline]] static SymInt apply(Kind kind, const SymInt& a, const SymInt& b,
+  [[gnu::always_inline]] static SymInt apply(Kind kind, Argument a, Argument b,
                                              Location where = {}) {
+    const std::int64_t left = a.take();
+    const std::int64_t right = b.take();
     std::int64_t result = 0;
-    if (both_direct(a, b) && in_words(kind, a.word_, b.word_, result) && check_range(result))
-        [[likely]] {
+    if (in_naturals(kind, left, right, result)) {
+      promise_natural(left);
+      promise_natural(right);
+      promise_natural(result);
       return {Adopt{}, result};
     }
-    return {Adopt{}, apply_to_words(kind, a.word_, b.word_, where)};
+    if (check_range(left) && check_range(right) && surely(in_words(kind, left, right, result))) {
+      if (surely(check_range(result))) return {Adopt{}, result};
+    }
+    return {Adopt{},
+            apply_to_words(kind, left, right, where, a.expiring != nullptr, b.expiring != nullptr)};
   }
 
-#define SYMWALK_OPERATOR(token, assign, kind)                                             \
-  [[gnu::always_inline]] friend SymInt operator token(const SymInt& a, const SymInt& b) { \
-    return apply(Kind::kind, a, b);                                                       \
-  }                                                                                       \
-  [[gnu::always_inline]] SymInt& operator assign(const SymInt & other) {                  \
-    return *this = apply(Kind::kind, *this, other);                                       \
+#define SYMWALK_OPERATOR(token, assign, kind)                                   \
+  [[gnu::always_inline]] friend SymInt operator token(Argument a, Argument b) { \
+    return apply(Kind::kind, a, b);                                             \
+  }                                                                             \
+  [[gnu::always_inline]] SymInt& operator assign(const SymInt & other) {        \
+    return *this = apply(Kind::kind, *this, other);                             \
   }
   SYMWALK_OPERATOR(+, +=, add)
   SYMWALK_OPERATOR(-, -=, neg)
@@ -103,18 +144,18 @@ class SYMWALK_API SymInt {
   friend SymInt operator+(const SymInt& a) { return a; }
   friend SymInt operator~(const SymInt& a) { return SymInt(-1) - a; }
   friend SymInt operator<<(Operand a, Operand count) {
-    return apply(Kind::lshift, a.value, count.value, a.where);
+    return apply(Kind::lshift, a, count, a.where);
   }
   friend SymInt operator>>(Operand a, Operand count) {
-    return apply(Kind::rshift, a.value, count.value, a.where);
+    return apply(Kind::rshift, a, count, a.where);
   }
   SymInt& operator++() { return *this += 1; }
   SymInt& operator--() { return *this -= 1; }
 
-#define SYMWALK_OPERATOR(token, kind)                                                 \
-  friend SymBool operator token(Operand a, Operand b) {                               \
-    if (both_direct(a.value, b.value)) return a.value.word_ token b.value.word_;      \
-    return SymBool(compare_words(Kind::kind, a.value.word_, b.value.word_), a.where); \
+#define SYMWALK_OPERATOR(token, kind)                                          \
+  [[gnu::always_inline]] friend SymBool operator token(Operand a, Operand b) { \
+    if (is_direct(a.word) && is_direct(b.word)) return a.word token b.word;    \
+    return SymBool(compare_words(Kind::kind, a.word, b.word), a.where);        \
   }
   SYMWALK_OPERATOR(==, eq)
   SYMWALK_OPERATOR(!=, ne)
@@ -132,8 +173,33 @@ class SYMWALK_API SymInt {
   struct Adopt {};
   SymInt(Adopt /*tag*/, std::int64_t word) : word_(word) {}
 
-  [[nodiscard]] bool direct() const { return __builtin_expect(check_range(word_), true); }
+  static bool is_direct(std::int64_t word) { return natural(word) || surely(check_range(word)); }
+  [[nodiscard]] bool direct() const { return is_direct(word_); }
+  [[gnu::always_inline]] static bool surely(bool truth) {
+    return __builtin_expect_with_probability(truth, true, 0.9999);
+  }
+  [[gnu::always_inline]] static bool natural(std::int64_t word) { return surely(word >= 0); }
   static bool both_direct(const SymInt& a, const SymInt& b) { return a.direct() && b.direct(); }
+
+  /// Sizes are not negative. Such words need no other test, and their quotients no correction.
+  [[gnu::always_inline]] static bool in_naturals(Kind kind, std::int64_t a, std::int64_t b,
+                                                 std::int64_t& result) {
+    const auto x = static_cast<std::uint64_t>(a);
+    const auto y = static_cast<std::uint64_t>(b);
+    if (kind == Kind::add || kind == Kind::neg) {
+      result = static_cast<std::int64_t>(kind == Kind::add ? x + y : x - y);
+      return natural(a | b | result);
+    }
+    if (!natural(a | b)) return false;
+    if (kind != Kind::floordiv && kind != Kind::mod) return surely(in_words(kind, a, b, result));
+    if (!surely(y != 0)) return false;
+    result = static_cast<std::int64_t>(kind == Kind::mod ? x % y : x / y);
+    return true;
+  }
+  /// Lets the compiler drop later tests of the word, such as a destructor's.
+  [[gnu::always_inline]] static void promise_natural(std::int64_t word) {
+    if (word < 0) __builtin_unreachable();
+  }
 
   /// False where the op is undefined, overflows or has no quick form. No direct word is INT64_MIN,
   /// so no quotient overflows.
@@ -183,7 +249,7 @@ class SYMWALK_API SymInt {
 
   // These take and give words, not SymInts, so that the caller's values can stay in registers.
   [[gnu::cold]] static std::int64_t apply_to_words(Kind kind, std::int64_t a, std::int64_t b,
-                                                   Location where);
+                                                   Location where, bool owns_a, bool owns_b);
   static SymNode compare_words(Kind kind, std::int64_t a, std::int64_t b);
   static SymNode node_of(std::int64_t word);
   static std::int64_t word_of(const SymNode& node);
@@ -200,17 +266,17 @@ static_assert(sizeof(SymInt) == 8);
 
 /// A SymInt, and a SymInt or a plain integer.
 template <class A, class B>
-concept SymIntOperands = (std::same_as<A, SymInt> || std::same_as<B, SymInt>) &&
+concept SymIntOperands = (std::same_as<std::remove_cvref_t<A>, SymInt> ||
+                          std::same_as<std::remove_cvref_t<B>, SymInt>) &&
                          std::convertible_to<A, SymInt> && std::convertible_to<B, SymInt>;
 
 // There is no `/` or `%`, so that each rounding is named. A symbolic divisor is guarded to be other
 // than 0, at the caller's line.
-#define SYMWALK_FUNCTION(name, kind)                                                \
-  template <class A, class B>                                                       \
-    requires SymIntOperands<A, B>                                                   \
-  [[gnu::always_inline]] inline SymInt name(const A& a, const B& b,                 \
-                                            Location where = Location::current()) { \
-    return SymInt::apply(Kind::kind, a, b, where);                                  \
+#define SYMWALK_FUNCTION(name, kind)                                                              \
+  template <class A, class B>                                                                     \
+    requires SymIntOperands<A, B>                                                                 \
+  [[gnu::always_inline]] inline SymInt name(A&& a, B&& b, Location where = Location::current()) { \
+    return SymInt::apply(Kind::kind, std::forward<A>(a), std::forward<B>(b), where);              \
   }
 SYMWALK_FUNCTION(floordiv, floordiv)
 SYMWALK_FUNCTION(ceildiv, ceildiv)

@@ -115,6 +115,9 @@ Expr Trace::built(Kind kind, std::span<const Expr> operands) {
     if (is_constant(operands[0], true)) return operands[1];
     if (is_constant(operands[0], false)) return operands[2];
   }
+  if (kind == Kind::not_ && operands.size() == 1 && operands[0].type() == Type::boolean) {
+    return has_value(operands[0], false);
+  }
   if (operands.size() != 2) return program_.apply(kind, operands);
   const Expr plain = plain_result(kind, operands[0], operands[1]);
   return plain.valid() ? plain : build(kind, operands);

@@ -103,13 +103,14 @@ void Restater::add_solved(Expr part, std::vector<Expr>& parts) {
 // Later symbols are given in terms of earlier ones, as a stride is in terms of sizes.
 Expr Restater::solved_equality(Expr equality, std::vector<Expr> symbols) {
   constexpr std::size_t most_tried = 4;
+  if (is_symbol(equality.operand(0))) return equality;
+  if (is_symbol(equality.operand(1))) return eq(equality.operand(1), equality.operand(0));
   std::ranges::sort(symbols, std::greater(),
                     [&](Expr symbol) { return symbols_.place_of(symbol); });
   symbols.resize(std::min(symbols.size(), most_tried));
   for (const Expr symbol : symbols) {
     if (symbol.type() != Type::integer) continue;
-    if (equality.operand(0).is(symbol)) return equality;
-    if (equality.operand(1).is(symbol)) return eq(symbol, equality.operand(0));
+
     const std::optional<Expr> solved = analyzer_.solve(equality, symbol);
     if (solved && solved->kind() == Kind::eq && solved->operand(0).is(symbol) &&
         cost_of(*solved).divisions <= cost_of(equality).divisions) {

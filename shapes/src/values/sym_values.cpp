@@ -63,7 +63,10 @@ std::int64_t SymInt::word_of(const SymNode& node) {
   return check_range(value) ? value : boxed(value);
 }
 
-std::int64_t SymInt::apply_to_words(Kind kind, std::int64_t a, std::int64_t b, Location where) {
+std::int64_t SymInt::apply_to_words(Kind kind, std::int64_t a, std::int64_t b, Location where,
+                                    bool owns_a, bool owns_b) {
+  const SymInt owned_a(Adopt{}, owns_a ? a : 0);
+  const SymInt owned_b(Adopt{}, owns_b ? b : 0);
   std::array operands{node_of(a), node_of(b)};
   if (kind == Kind::neg) operands[1] = SymNode::apply(Kind::neg, {operands[1]});
   const SymNode result = SymNode::apply(kind == Kind::neg ? Kind::add : kind, operands, where);

@@ -1,0 +1,1 @@
+benchmarks += {'shapes': {'sources': files('../../codegen/foreign.cpp', 'concrete.cpp', 'main.cpp')}}
