@@ -23,11 +23,11 @@ def batch(*lines, options=()):
     return status, [json.loads(line) for line in output.splitlines()]
 
 
-def run_c(source):
+def run_c(source, *libraries):
     """The words that a C program prints."""
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "program")
         flags = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-include", "stdio.h"]
-        compiler = ["cc", *flags, "-x", "c", "-", "-o", program]
+        compiler = ["cc", *flags, "-x", "c", "-", "-o", program, *libraries]
         subprocess.run(compiler, input=source, text=True, check=True)
         return subprocess.check_output([program], text=True).split()

@@ -2,7 +2,7 @@ if not has_tools
   subdir_done()
 endif
 
-foreach name : ['batch', 'commands', 'table']
+foreach name : ['batch', 'commands', 'guards', 'table']
   test(
     'cli_' + name,
     find_program('python3'),

@@ -223,3 +223,18 @@ TEST_CASE("NaN fails every ordered comparison", "[checker]") {
   const GuardChecker checker = env.guard_set().compile();
   CHECK((checker({0, nan}) && !checker({nan, nan}) && !checker({0, 0})));
 }
+
+TEST_CASE("the manual's first trace", "[ShapeEnv]") {
+  ShapeEnv env;
+  const SymInt height = env.create_symbol("x.size(2)", 224, Range::at_least(2));
+  const SymInt rows = floordiv(height - 1, 16) + 1;
+  const char* kernel = rows == 1 ? "row" : "tile";               // Records a guard.
+  if (rows > 0 && mod(height, 8) == 0) kernel = "aligned tile";  // Records one more.
+
+  const GuardSet guards = env.guard_set();  // x.size(2) >= 17, x.size(2) % 8 == 0
+  const GuardChecker checker = guards.compile();
+  CHECK(checker({64}));
+  CHECK(checker.explain({16})->guard == "x.size(2) >= 17");
+  CHECK((env.guards().size() == 2 && std::string_view(kernel) == "aligned tile"));
+  CHECK(guards.describe(guards.guards()[1].expr) == "x.size(2) % 8 == 0");
+}

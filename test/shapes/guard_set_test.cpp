@@ -68,6 +68,12 @@ TEST_CASE("a guard's domain survives it", "[GuardSet]") {
   CHECK(minimal({"not (exp(x) < 0.0)"}).size() == 1);
 }
 
+TEST_CASE("an input that makes an integer too large is rejected", "[GuardSet]") {
+  const GuardChecker checker = set_of({"3**a > b"}).compile();
+  CHECK((checker({100, 5, 0, 0}) && !checker({1'000'000'000, 5, 0, 0})));
+  CHECK(checker.explain({1'000'000'000, 5, 0, 0}).value().undefined);
+}
+
 TEST_CASE("each guard has a fate, and each survivor its origins", "[GuardSet]") {
   CHECK(fates_of({"a > 4", "a > 9", "a > 9", "b > 1"}) ==
         Fates{redundant, kept, redundant, redundant});

@@ -37,10 +37,16 @@ class SYMWALK_API GuardChecker {
  public:
   explicit GuardChecker(const GuardSet& set, Backend backend = Backend::jit);
 
-  /// Whether every guard is defined and true. The wrong number of inputs is an error.
+  /// Whether every guard is defined, within the limit on integers, and true. The wrong number of
+  /// inputs is an error.
   [[nodiscard]] bool operator()(std::span<const Word> inputs) const {
     Word accepted = 0;
-    return code_.try_run(inputs, {&accepted, 1}) && accepted != 0;
+    try {
+      return code_.try_run(inputs, {&accepted, 1}) && accepted != 0;
+    } catch (const Error& error) {
+      if (error.code() != Errc::limit) throw;
+      return false;
+    }
   }
   [[nodiscard]] bool operator()(std::initializer_list<Word> inputs) const {
     return (*this)(std::span(inputs.begin(), inputs.size()));

@@ -176,7 +176,7 @@ class SYMWALK_API SymInt {
   static bool is_direct(std::int64_t word) { return natural(word) || surely(check_range(word)); }
   [[nodiscard]] bool direct() const { return is_direct(word_); }
   [[gnu::always_inline]] static bool surely(bool truth) {
-    return __builtin_expect_with_probability(truth, true, 0.9999);
+    return __builtin_expect_with_probability(static_cast<long>(truth), 1, 0.9999) != 0;
   }
   [[gnu::always_inline]] static bool natural(std::int64_t word) { return surely(word >= 0); }
   static bool both_direct(const SymInt& a, const SymInt& b) { return a.direct() && b.direct(); }

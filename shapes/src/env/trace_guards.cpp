@@ -104,7 +104,7 @@ void Trace::require_defined(const Traced& value, Location where) {
   }
   if (!domain.complete) {
     // True wherever the expression is defined, even for NaN.
-    record(expr.type() == Type::real ? not_(expr < expr) : eq(expr, expr), where, std::nullopt);
+    record(expr.type() == Type::real ? not_(lt(expr, expr)) : eq(expr, expr), where, std::nullopt);
   }
   domains_.settle(expr);
 }

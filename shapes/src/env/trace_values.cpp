@@ -140,7 +140,13 @@ SymNode Trace::apply(Kind kind, std::span<const SymNode> operands, Location wher
   } else if (std::ranges::any_of(exprs, [&](Expr expr) { return expr.is(result.expr); })) {
     result = with_hint(result.expr, where);
   }
-  require_defined(result, where);
+  // A sum that grows term by term must not be looked through again each time.
+  const auto settled = [&](Expr expr) { return domains_.settled(expr); };
+  if (info(kind).arity == Arity::folded && std::ranges::all_of(exprs, settled)) {
+    domains_.settle(result.expr);
+  } else {
+    require_defined(result, where);
+  }
 
   // Otherwise a long chain of layers would reach the limit on nesting, however simple its value.
   constexpr std::uint32_t levels_between_simplifications = 32;

@@ -2,7 +2,6 @@
 
 #include "guards/conditions.hpp"
 #include "symwalk/builders.hpp"
-#include "symwalk/evaluate.hpp"
 
 // Range analysis is exact for a chain of monotone ops, float rounding included, and evaluation is
 // exact for anything at one point. So halving the symbol's interval until one of them decides each
@@ -17,7 +16,7 @@ constexpr std::uint64_t most_bits = 80;
 
 std::optional<bool> truth_on(Expr guard, Expr symbol, const Interval& part) {
   if (part.is_point()) {
-    return try_evaluate(guard, {{symbol, part.lo.value()}}).value_or(false).boolean();
+    return value_within_limits(guard, {{symbol, part.lo.value()}}) == Scalar(true);
   }
   const BoolRange truth = range_of(guard, {{symbol, part}}).boolean();
   if (truth.may_be_true && truth.may_be_false) return std::nullopt;
@@ -59,12 +58,7 @@ std::optional<std::vector<Interval>> true_runs(Expr guard, Expr symbol, const In
 }  // namespace
 
 std::optional<std::vector<Expr>> bisect(Expr guard, Expr symbol, const Interval& within) {
-  std::optional<std::vector<Interval>> runs;
-  try {
-    runs = true_runs(guard, symbol, within);
-  } catch (const Error& error) {
-    if (error.code() != Errc::limit) throw;
-  }
+  const std::optional<std::vector<Interval>> runs = true_runs(guard, symbol, within);
   if (!runs) return std::nullopt;
   if (runs->size() < 2) {
     return range_conditions(symbol, runs->empty() ? Interval::none() : runs->front(), within);

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "symwalk/builders.hpp"
+#include "symwalk/evaluate.hpp"
 
 namespace symwalk {
 
@@ -93,6 +94,15 @@ void split_conjunction(Expr condition, std::vector<Expr>& parts) {
     } else if (next.kind() != Kind::constant || !next.value().boolean()) {
       parts.push_back(next);
     }
+  }
+}
+
+std::optional<Scalar> value_within_limits(Expr expr, const Point& at) {
+  try {
+    return try_evaluate(expr, at);
+  } catch (const Error& error) {
+    if (error.code() != Errc::limit) throw;
+    return std::nullopt;
   }
 }
 

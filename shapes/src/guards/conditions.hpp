@@ -16,6 +16,9 @@ std::vector<Expr> range_conditions(Expr symbol, const Range& range, const Range&
 /// Appends conditions that all hold exactly where `condition` does. None is a conjunction or True.
 void split_conjunction(Expr condition, std::vector<Expr>& parts);
 
+/// `try_evaluate`, but empty also where an integer outgrows its limit.
+std::optional<Scalar> value_within_limits(Expr expr, const Point& at);
+
 /// The symbols of a trace or a guard set, by place and by name.
 class SymbolTable {
  public:

@@ -45,8 +45,7 @@ Domain Domains::of(Expr expr) {
 }
 
 void Domains::visit(Expr node, Search& search) {
-  if (node.depth() == 0 && node.arity() == 0 && node.kind() != Kind::user) return;
-  if (total_.contains(node) || search.seen.contains(node.id())) return;
+  if (settled(node) || search.seen.contains(node.id())) return;
   bool total = true;
   const auto visit_operand = [&](Expr operand) {
     visit(operand, search);

@@ -41,6 +41,10 @@ class Domains {
   Domain of(Expr expr);
   /// From now on, `expr` is known to be defined.
   void settle(Expr expr) { total_.insert(expr); }
+  /// Whether it is a leaf, or has been found or declared to be defined.
+  [[nodiscard]] bool settled(Expr expr) const {
+    return expr.kind() == Kind::constant || expr.kind() == Kind::symbol || total_.contains(expr);
+  }
 
  private:
   struct Search {

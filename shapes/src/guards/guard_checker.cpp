@@ -36,7 +36,7 @@ std::optional<GuardFailure> GuardChecker::explain(std::span<const Word> inputs) 
   }
   Program scratch;
   for (const auto& test : state.tests_in(scratch)) {
-    const std::optional<Scalar> holds = try_evaluate(test.condition, at);
+    const std::optional<Scalar> holds = detail::value_within_limits(test.condition, at);
     if (holds && holds->boolean()) continue;
     GuardFailure failure;
     failure.guard = set_.describe(test.condition);

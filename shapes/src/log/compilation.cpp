@@ -33,6 +33,14 @@ void CompilationLines::declare(ShapeSymbol symbol) {
   symbols_.push_back(std::move(symbol));
 }
 
+void CompilationLines::narrow(std::string_view name, const Range& range) {
+  if (const std::size_t* place = places_.find(name)) {
+    symbols_[*place].range = meet(symbols_[*place].range, range);
+  } else {
+    declare({.name = std::string(name), .range = range});
+  }
+}
+
 // PyTorch converts an integer explicitly before it meets a float.
 void CompilationLines::infer_floats() {
   for (const auto& [number, guard] : guards_) {

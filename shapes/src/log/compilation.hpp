@@ -30,6 +30,7 @@ class CompilationLines {
   }
   void note_type(std::string_view source, Type type);
   void declare(ShapeSymbol symbol);
+  void narrow(std::string_view name, const Range& range);
 
   GuardLog::Compilation minimized(const Ranges& ranges, std::span<const Expr> facts);
 

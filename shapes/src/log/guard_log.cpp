@@ -16,7 +16,7 @@ constexpr auto npos = std::string_view::npos;
 constexpr std::string_view guard_added = " [guard added]";
 
 /// From `2, int_oo`, or `-oo, oo` for a float, which may then also be NaN.
-Range range_from(std::string_view ends, Type type) {
+Range range_from(std::string_view ends, std::string_view symbol) {
   const auto end = [](std::string_view text) {
     Program scratch;
     return evaluate(scratch.parse(respell_python(trimmed(text)).text));
@@ -25,7 +25,7 @@ Range range_from(std::string_view ends, Type type) {
   if (comma == npos) fail(Errc::syntax, "a range such as [2, int_oo] was expected");
   const Scalar lo = end(ends.substr(0, comma));
   const Scalar hi = end(ends.substr(comma + 1));
-  if (type == Type::real) {
+  if (has_float_name(symbol)) {
     const auto real = [](const Scalar& value) {
       return value.type() == Type::real ? value.real() : value.integer().to_double();
     };
@@ -46,16 +46,22 @@ ShapeSymbol created_symbol(std::string_view message) {
   const std::vector<PythonGuard::Source> spelled = respell_python(source).sources;
   // Sources that PyTorch makes up, such as `<ephemeral: ...>`, do not tell symbols apart.
   if (spelled.size() == 1 && !source.starts_with('<')) symbol.source = spelled[0].spelling;
-  symbol.range = range_from(*ends, has_float_name(symbol.name) ? Type::real : Type::integer);
+  symbol.range = range_from(*ends, symbol.name);
   if (auto frame = frame_in(message)) symbol.stack = {std::move(*frame)};
   return symbol;
 }
 
-/// Reads a line of `TORCH_LOGS=dynamic`. Returns whether it is a guard or makes a symbol.
+/// Reads a line of `TORCH_LOGS=dynamic`. Returns whether it is a guard, or makes or narrows a
+/// symbol.
 bool read_dynamic(std::string_view message, std::size_t number, CompilationLines& into) {
   if (message.starts_with("create_unbacked_sym") ||
       (message.starts_with("create_symbol ") && !contains(message, " duck sized "))) {
     into.declare(created_symbol(message));
+    return true;
+  }
+  if (consume(message, "constrain_symbol_range ")) {
+    const std::string_view name = message.substr(0, message.find(' '));
+    into.narrow(name, range_from(between(message, "[", "]").value_or(""), name));
     return true;
   }
   if (!consume(message, "eval ") && !consume(message, "runtime_assert ")) return false;
