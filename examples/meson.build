@@ -3,7 +3,7 @@ expect_output = files('../test/docs/expect_output.py')
 
 # Each example prints what its .txt file holds.
 examples = {}
-foreach name : ['graphviz', 'latency', 'quickstart', 'toy_ir', 'user_op']
+foreach name : ['graphviz', 'latency', 'quickstart', 'shape_cache', 'toy_ir', 'user_op']
   examples += {
     name: executable(name, name + '.cpp', dependencies: symwalk_dep, override_options: quick_compile),
   }

@@ -49,7 +49,7 @@ class PlainFiles(unittest.TestCase):
     def test_the_report(self):
         want = (
             "4 guards read\nsymbols:\n  n in [20, oo], a multiple of 4\nminimal guards: 2\n"
-            "  n % 4 == 0  # line 4\n  n >= 17  # lines 1, 5\nredundant: line 6\n\n"
+            "  n >= 20  # lines 1, 5\n  n % 4 == 0  # line 4\nredundant: line 6\n\n"
             "1 line about other things:\n  line 2: # a remark\n"
         )
         self.assertEqual(guards(self.TEXT, "--other"), (0, want, ""))

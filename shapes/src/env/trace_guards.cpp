@@ -51,9 +51,10 @@ void Trace::record(Expr condition, Location where,
   } else {
     assertions_.push_back({condition, stack, std::string(assertion.value_or(""))});
   }
+  // First, since an equality that is a fact solves to True.
+  if (!backed && condition.kind() == Kind::eq) learn_definition(condition);
   analyzer_.assume(condition);
   known_.insert(condition);
-  if (!backed && condition.kind() == Kind::eq) learn_definition(condition);
 }
 
 void Trace::learn_definition(Expr equality) {

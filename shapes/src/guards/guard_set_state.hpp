@@ -8,7 +8,7 @@
 namespace symwalk {
 
 /// Nothing is added to the Program once the set is made, so that threads may share it.
-struct GuardSet::State {
+struct [[gnu::visibility("hidden")]] GuardSet::State {
   Program program;
   detail::SymbolTable symbols;
   std::vector<Expr> facts;
