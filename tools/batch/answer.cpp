@@ -27,12 +27,17 @@ std::string json_array(const auto& items, const auto& write) {
 
 }  // namespace
 
-Answer::Answer(const Json* id) {
+Answer::Answer(const Json* id, bool timed) : timed_(timed) {
   if (id == nullptr) {
     text_ += "null";
   } else {
     text_ += id->is == Json::Is::integer ? std::string(id->text) : json_string(id->string());
   }
+}
+
+std::string Answer::line() && {
+  if (timed_) set("ns", elapsed_.count());
+  return std::move(text_) + "}\n";
 }
 
 void Answer::add(std::string_view name, std::string_view json) {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "batch/json.hpp"
+#include "batch/stopwatch.hpp"
 #include "symwalk/detail/on_exit.hpp"
 
 namespace symwalk::cli {
@@ -14,8 +14,8 @@ namespace symwalk::cli {
 /// One line of output: a JSON object with its fields in the order in which they are set.
 class Answer {
  public:
-  /// Starts with the query's id, or with null.
-  explicit Answer(const Json* id);
+  /// Starts with the query's id, or with null. With `timed`, it ends with "ns".
+  explicit Answer(const Json* id, bool timed = false);
 
   /// An empty value is null.
   void set(std::string_view name, const std::optional<Scalar>& value);
@@ -25,20 +25,19 @@ class Answer {
 
   /// Runs the part of an operation that `--time` reports: neither parsing nor writing the answer.
   auto timed(const auto& action) {
-    const detail::OnExit stop([this, start = Clock::now()] { elapsed_ += Clock::now() - start; });
+    if (!timed_) return action();
+    const detail::OnExit stop([this, watch = Stopwatch()] { elapsed_ += watch.elapsed(); });
     return action();
   }
-  [[nodiscard]] std::chrono::nanoseconds elapsed() const { return elapsed_; }
 
   /// The whole line, with its end.
-  [[nodiscard]] std::string line() && { return std::move(text_) + "}\n"; }
+  [[nodiscard]] std::string line() &&;
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   void add(std::string_view name, std::string_view json);
 
   std::string text_ = R"({"id": )";
+  bool timed_;
   std::chrono::nanoseconds elapsed_{};
 };
 

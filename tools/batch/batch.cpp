@@ -61,10 +61,9 @@ class Batch {
     const Json* id = nullptr;
     try {
       const Json& json = read(line);
-      Answer answer(json.find("id"));
+      Answer answer(json.find("id"), timed_);
       id = json.find("id");
       run(json, answer);
-      if (timed_) answer.set("ns", answer.elapsed().count());
       return std::move(answer).line();
     } catch (const Error& error) {
       return refuse(id, number, error.what());

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string_view>
 
 #include "batch/query.hpp"
+#include "batch/stopwatch.hpp"
 
 /// Each contender makes its own form of a query off the clock, then answers it once on the clock.
 /// Taking in the ranges and facts is on the clock.
@@ -25,12 +25,10 @@ Time time_ex(const Task& task);
 Time time_subs(const Task& task);
 Time time_halide(const Task& task);
 
-// The thread's CPU clock costs a system call, which is as long as some of the answers. Time lost to
-// other processes is removed instead by keeping the least of several passes.
 double time_of(const auto& action) {
-  const auto start = std::chrono::steady_clock::now();
+  const symwalk::cli::Stopwatch watch;
   action();
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+  return static_cast<double>(watch.elapsed().count());
 }
 
 }  // namespace bench
