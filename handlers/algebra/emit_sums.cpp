@@ -224,7 +224,7 @@ Poly Emitter::with_equations(Poly p) {
 }
 
 Emitter::Built Emitter::integer(const Poly& given) {
-  const Poly p = with_equations(given);
+  const Poly p = style_.equations ? with_equations(given) : given;
   if (p.is_constant()) return number(p.constant);
   Pieces pieces;
   collect(p, pieces);

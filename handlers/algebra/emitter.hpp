@@ -10,6 +10,8 @@ class Emitter {
  public:
   struct Style {
     bool factored = true;
+    /// Whether an equation may shorten a sum, and so bring in other symbols.
+    bool equations = true;
     /// Spellings that are used only where the input used them.
     bool modular_indexing = false;
     bool ceildiv = false;

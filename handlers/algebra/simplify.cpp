@@ -119,10 +119,13 @@ Expr Analyzer::State::expand(Expr expr) {
   survey.style.factored = false;
   survey.style.ceildiv = false;
   const Reach reach = base.assumptions().empty() ? Reach::ranges : Reach::all_facts;
-  return Simplifier(*this)
-      .rewritten(simplify(expr), survey.style, reach, false)
-      .value_or(Built{expr})
-      .expr;
+  const Expr simple = simplify(expr);
+  const std::optional<Built> full = Simplifier(*this).rewritten(simple, survey.style, reach, false);
+  // A sum that stays whole is repeated in every term around it, so text can grow exponentially.
+  const bool fits = full && full->cost.arithmetic -
+                                    std::min<std::uint64_t>(full->cost.arithmetic, options.steps) <=
+                                cost_of(simple).arithmetic;
+  return fits ? full->expr : simple;
 }
 
 }  // namespace symwalk

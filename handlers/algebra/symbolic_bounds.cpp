@@ -142,7 +142,7 @@ SymbolicBounds<Expr> Analyzer::State::symbolic_bounds(Expr expr, std::span<const
       const std::optional<algebra::Poly> end = algebra::LoopEliminator(cx, loops).bound(p, side);
       // A constant from the range is at least as tight as any other constant.
       if (end && (!end->is_constant() || !fixed.finite()))
-        return algebra::Emitter(cx, program, {})(*end, Type::integer).expr;
+        return algebra::Emitter(cx, program, {.equations = false})(*end, Type::integer).expr;
     } catch (const algebra::TooLarge&) {
       cx.imprecise = true;
     }
