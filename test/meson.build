@@ -36,6 +36,7 @@ catch_main = static_library(
 # Each folder adds `suites += {'NAME': {'sources': files(...)}}`, which becomes test/test_NAME.
 # Optional keys: 'dependencies', 'cpp_args', and for the run 'env' and 'depends'.
 suites = {}
+subdir('analyzer')
 subdir('fuzz')
 subdir('cli')
 subdir('codegen')
@@ -43,6 +44,7 @@ subdir('docs')
 subdir('handlers')
 subdir('lib')
 subdir('shapes')
+subdir('scale')
 
 foreach name, suite : suites
   test(

@@ -19,7 +19,7 @@ std::string fault_in_ginac(const reference::Query& query);
 std::string fault_in_range(const reference::Query& query);
 /// Every operation of the Analyzer is sound, and `simplify` is idempotent and never costlier.
 std::string fault_in_reasoning(const reference::Query& query);
-/// The same with another budget. One below the default need not reach a fixed point.
+/// The same with another budget.
 std::string fault_under_budget(const reference::Query& query, std::uint32_t steps);
 /// `compile`, which relies on the ranges and facts, gives the same bits through each back end.
 std::string fault_in_compiled(const reference::Query& query);

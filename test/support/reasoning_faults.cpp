@@ -20,9 +20,7 @@ using symwalk::Verdict;
 class Reasoning {
  public:
   Reasoning(Subject& subject, symwalk::Analyzer::Options options)
-      : subject_(subject),
-        analyzer_(subject.program, options),
-        ample_(options.steps >= symwalk::Analyzer::Options().steps) {
+      : subject_(subject), analyzer_(subject.program, options) {
     take_in(analyzer_, query_);
   }
 
@@ -43,7 +41,7 @@ class Reasoning {
     subject_.require_equivalent(simple, "simplify");
     require(cost_of(simple) <= cost_of(expr_), "simplify gives the costlier ", simple);
     const Expr again = analyzer_.simplify(simple);
-    require(again.is(simple) || !ample_, "simplify gives ", simple, " and then ", again);
+    require(again.is(simple), "simplify gives ", simple, " and then ", again);
   }
 
   void check_condition() {
@@ -138,7 +136,6 @@ class Reasoning {
   Expr expr_ = subject_.expr;
   Expr variable_ = subject_.program.find_symbol("a");
   symwalk::Analyzer analyzer_;
-  bool ample_;
 };
 
 }  // namespace
