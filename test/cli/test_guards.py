@@ -130,6 +130,15 @@ class Logs(unittest.TestCase):
             text = (LOGS / name).read_text()
             self.assertEqual(minimal(text + "epoch 1 done\n" + text), 2 * minimal(text))
 
+    def test_a_log_pasted_from_a_web_page(self):
+        for name in ("guards.log", "dynamic.log"):
+            text = (LOGS / name).read_text()
+            self.assertEqual(guards(text.replace(" ", "\u00a0")), guards(text))
+
+    def test_an_unknown_prefix_is_an_error(self):
+        for line in ("+- LAMBDA_GUARD: x.size(0) > 4", "eval s0 > 4 [guard added]"):
+            self.assertIn("line 1: cannot read", guards("DEBUG:torch: " + line)[2])
+
     def test_other_prefixes(self):
         guard = "L['x'].size()[0] > 4  # m.py:3 in f"
         for text in (

@@ -53,10 +53,21 @@ bool all_plain(const Clauses& clauses) {
 
 [[noreturn]] void contradict() { fail(Errc::contradiction, "no input satisfies the guards"); }
 
+/// Most of the time goes into proofs that fail, and few that succeed are long. So the more guards
+/// there are, the less each question gets, down to a floor.
+Analyzer::Options effort_for(std::size_t guards) {
+  constexpr std::size_t shared_steps = 600'000;
+  constexpr std::size_t least_steps = 1'500;
+  const std::size_t most_steps = Analyzer::Options().steps;
+  return {
+      static_cast<std::uint32_t>(std::clamp(shared_steps / (guards + 1), least_steps, most_steps))};
+}
+
 class Minimizer {
  public:
-  Minimizer(Program& program, const SymbolTable& symbols, std::span<const Expr> facts)
-      : symbols_(symbols), facts_(facts), analyzer_(program) {
+  Minimizer(Program& program, const SymbolTable& symbols, std::span<const Expr> facts,
+            Analyzer::Options effort)
+      : symbols_(symbols), facts_(facts), analyzer_(program, effort) {
     for (const Expr symbol : symbols.declare_in(program)) {
       analyzer_.bound(symbol, symbols[symbol].range);
       domains_.declare(symbol, symbols[symbol].range);
@@ -191,24 +202,27 @@ class Minimizer {
     });
   }
 
+  /// The clause restated under the others if that is better, and otherwise itself.
+  Clauses improved(const Clause& clause) {
+    const bool plain = is_plain(clause.expr);
+    if (plain && clause.expr.kind() != Kind::ne) return {clause};
+    Clauses after = restated(clause);
+    if (total_weight(after) >= clause.weight && (plain || !all_plain(after))) return {clause};
+    for (Clause& part : after) part.restated = true;
+    return after;
+  }
+
   void refine(Clauses& clauses) {
     constexpr int most_rounds = 6;
     Clauses absorbed;
     bool changed = clauses.size() > 1;
     for (int round = 0; changed && round < most_rounds; ++round) {
       changed = merge_ranges(clauses, absorbed);
-      const bool ask_again = changed || round > 0;
       sort_by_weight(clauses);
       replace_each(clauses, [&](Clause clause) {
-        Clauses after;
-        if (!(ask_again || changed) || !implied(clause)) {
-          after = restated(clause);
-          const bool better =
-              total_weight(after) < clause.weight || (all_plain(after) && !is_plain(clause.expr));
-          if (!better) return Clauses{std::move(clause)};
-          for (Clause& part : after) part.restated = true;
-          changed = changed || !after.empty();
-        }
+        // Until something has changed, step 2's answers stand.
+        Clauses after = (changed || round > 0) && implied(clause) ? Clauses() : improved(clause);
+        changed = changed || (!after.empty() && !after[0].expr.is(clause.expr));
         if (after.empty()) absorbed.push_back(std::move(clause));
         return after;
       });
@@ -313,7 +327,7 @@ class Minimizer {
 std::optional<std::vector<GuardSet::Guard>> minimize(Program& program, const SymbolTable& symbols,
                                                      std::span<const Expr> facts,
                                                      std::span<const Expr> guards) {
-  Minimizer minimizer(program, symbols, facts);
+  Minimizer minimizer(program, symbols, facts, effort_for(guards.size()));
   Clauses clauses;
   try {
     clauses = minimizer.run(guards);

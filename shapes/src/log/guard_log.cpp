@@ -64,7 +64,10 @@ bool read_dynamic(std::string_view message, std::size_t number, CompilationLines
     into.narrow(name, range_from(between(message, "[", "]").value_or(""), name));
     return true;
   }
-  if (!consume(message, "eval ") && !consume(message, "runtime_assert ")) return false;
+  if (!consume(message, "eval ") && !consume(message, "runtime_assert ")) {
+    if (!contains(message, guard_added)) return false;
+    fail(Errc::syntax, "`eval` or `runtime_assert` was expected after PyTorch's prefix");
+  }
   if (message.starts_with("[guard suppressed]") || contains(message, "[statically known]") ||
       contains(message, "[trivial]")) {
     return false;
@@ -96,13 +99,22 @@ bool read_tree(const LogLine& line, std::size_t number, CompilationLines& into) 
   std::string_view code = line.message;
   code.remove_prefix(std::min(code.size(), code.find_first_not_of("| \t")));
   const bool indented = code.size() != line.message.size();
-  const bool in_tree = consume(code, "+- ");
+  const bool in_tree = consume(code, "+-");
+  code = trimmed(code);
   if (in_tree) read_types(code, into);
-  const bool shape_guard = consume(code, "SYMBOLIC_SHAPE_GUARD: ");
-  const bool lambda = consume(code, "LAMBDA_GUARD: ");
+  const bool shape_guard = consume(code, "SYMBOLIC_SHAPE_GUARD:");
+  const bool lambda = consume(code, "LAMBDA_GUARD:");
   // Older versions list their guards bare. What is indented repeats the tree as a function.
   const bool bare = line.about_guards && !in_tree && !indented;
-  if (!shape_guard && !lambda && !bare) return false;
+  if (!shape_guard && !lambda && !bare) {
+    // A guard behind a prefix of some unknown form must not pass for a line about other things.
+    const std::string_view rest = code.substr(std::min(code.size(), code.find("_GUARD:")));
+    if (!in_tree && (line.about_guards || !line.prefixed) &&
+        reads_layout(rest.substr(0, rest.find('#')))) {
+      fail(Errc::syntax, "the line's prefix is not one of PyTorch's; remove it");
+    }
+    return false;
+  }
   PythonGuard guard = respell_python(code);
   const bool of_layout = reads_layout(guard.code) && !guard.code.starts_with("___check");
   const bool of_numbers =
@@ -114,15 +126,30 @@ bool read_tree(const LogLine& line, std::size_t number, CompilationLines& into) 
 
 bool is_from_a_log(const LogLine& line) {
   return line.prefixed || contains(line.message, guard_added) ||
-         contains(line.message, "TREE_GUARD_MANAGER") || contains(line.message, "LAMBDA_GUARD: ") ||
-         contains(line.message, "SYMBOLIC_SHAPE_GUARD: ");
+         contains(line.message, "TREE_GUARD_MANAGER") || contains(line.message, "LAMBDA_GUARD:") ||
+         contains(line.message, "SYMBOLIC_SHAPE_GUARD:");
 }
 
-std::vector<std::string_view> lines_of(std::string_view text) {
+/// Without a byte order mark, and with plain spaces for those that a web page puts in pasted text.
+std::string cleaned(std::string_view text) {
   if (text.find('\0') != npos) {
     fail(Errc::syntax, "the text has NUL bytes, as UTF-16 does; save it as UTF-8");
   }
-  consume(text, "\xEF\xBB\xBF");
+  consume(text, "\uFEFF");
+  std::string clean;
+  clean.reserve(text.size());
+  while (!text.empty()) {
+    if (consume(text, "\u00A0")) {
+      clean += ' ';
+    } else {
+      clean += text[0];
+      text.remove_prefix(1);
+    }
+  }
+  return clean;
+}
+
+std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
     const auto end = static_cast<std::size_t>(
@@ -183,7 +210,8 @@ class Reader {
 }  // namespace detail
 
 GuardLog read_guard_log(std::string_view text, const Ranges& ranges, std::span<const Expr> facts) {
-  const std::vector<std::string_view> lines = detail::lines_of(text);
+  const std::string clean = detail::cleaned(text);
+  const std::vector<std::string_view> lines = detail::lines_of(clean);
   const bool is_log = std::ranges::any_of(lines, detail::is_from_a_log, detail::split_prefix);
   detail::Reader reader;
   GuardLog log;
