@@ -17,7 +17,7 @@ constexpr int deepest_narrowing = 24;
 
 /// The x for which x*factor is in `product`, where the factor cannot be 0.
 IntRange cofactors(const IntRange& product, const IntRange& factor) {
-  const IntRange values = ints::clean_div(product, factor);
+  IntRange values = ints::clean_div(product, factor);
   if (factor.congruence().modulus != 0) return values;
   const auto step = congruences::cofactor(product.congruence(), factor.congruence().residue);
   return step ? ints::meet(values, {Interval::all(), *step}) : Interval::none();

@@ -223,7 +223,7 @@ class Walker {
                     tail.template arm<&Pairs::any_holds>());
     }
     [[nodiscard]] Value value() const {
-      if (last - first == 1) return (*walker)(node.operand(2 * first));
+      if (last - first == 1) return (*walker)(node.operand(2 * first));  // NOLINT(*-widening-*)
       const auto [head, tail] = split();
       return choose(node.type(), head.template arm<&Pairs::any_holds>(),
                     head.template arm<&Pairs::value>(), tail.template arm<&Pairs::value>());

@@ -15,7 +15,7 @@ namespace symwalk {
 
 /// A symbol that has a type, and is equal to any other with its name and type.
 class TypedSymbol final : public GiNaC::symbol {
-  GINAC_DECLARE_REGISTERED_CLASS(TypedSymbol, GiNaC::symbol)
+  GINAC_DECLARE_REGISTERED_CLASS(TypedSymbol, GiNaC::symbol)  // NOLINT(modernize-use-auto)
 
  public:
   TypedSymbol(std::string_view text, Type type);
@@ -41,7 +41,7 @@ class TypedSymbol final : public GiNaC::symbol {
 
 /// A double or a boolean. GiNaC's own numbers confuse 2 with 2.0 and cannot hold NaN.
 class ExactLeaf final : public GiNaC::basic {
-  GINAC_DECLARE_REGISTERED_CLASS(ExactLeaf, GiNaC::basic)
+  GINAC_DECLARE_REGISTERED_CLASS(ExactLeaf, GiNaC::basic)  // NOLINT(modernize-use-auto)
 
  public:
   explicit ExactLeaf(const Scalar& value);
@@ -59,7 +59,7 @@ class ExactLeaf final : public GiNaC::basic {
 /// Any op but integer `+ - *`. Operands are kept as given: a plain symbol has no type until it is
 /// lowered, so types are checked then.
 class Operation final : public GiNaC::basic {
-  GINAC_DECLARE_REGISTERED_CLASS(Operation, GiNaC::basic)
+  GINAC_DECLARE_REGISTERED_CLASS(Operation, GiNaC::basic)  // NOLINT(modernize-use-auto)
 
  public:
   Operation(Kind kind, std::span<const GiNaC::ex> operands, const UserOp* user = nullptr);

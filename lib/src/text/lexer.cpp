@@ -219,7 +219,7 @@ std::string Lexer::unquoted(const Token& token) const {
     if (mark == '\\' || mark == '"' || mark == '\'') {
       name += mark;
     } else if (mark == 'x' && hex.size() == 2 &&
-               std::from_chars(hex.data(), hex.data() + 2, byte, 16).ptr == hex.data() + 2) {
+               std::from_chars(hex.begin(), hex.end(), byte, 16).ptr == hex.end()) {
       name += static_cast<char>(byte);
       at += 2;
     } else {
