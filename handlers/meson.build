@@ -64,6 +64,7 @@ handlers_layer = static_library(
     'algebra/rebuild.cpp',
     'algebra/recombine.cpp',
     'algebra/ring.cpp',
+    'algebra/samples.cpp',
     'algebra/search.cpp',
     'algebra/simplify.cpp',
     'algebra/solve.cpp',

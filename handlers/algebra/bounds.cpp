@@ -32,6 +32,31 @@ Bounds multiply(Context& cx, Bounds a, Bounds b) {
   return {lowest(a, b), -lowest(a, -b)};
 }
 
+bool add_product(std::int64_t& total, std::int64_t a, std::int64_t b) {
+  return !__builtin_mul_overflow(a, b, &a) && !__builtin_add_overflow(total, a, &total);
+}
+
+[[gnu::cold]] Bounds wide_bounds(Context& cx, const Poly& p) {
+  // Each share is clamped well inside 128 bits, so no sum of them overflows.
+  constexpr Wide most = Wide{1} << 94U;
+  Wide lo = p.constant;
+  Wide hi = p.constant;
+  bool has_lo = true;
+  bool has_hi = true;
+  for (const Term& term : p.terms) {
+    const Bounds own = bounds(cx, *term.node);
+    const Bounds ends = term.coefficient > 0 ? own : -own;
+    const std::int64_t size = std::abs(term.coefficient);
+    const Wide low = Wide{size} * ends.lo;
+    const Wide high = Wide{size} * ends.hi;
+    has_lo = has_lo && ends.has_lo() && low >= -most;
+    has_hi = has_hi && ends.has_hi() && high <= most;
+    lo += std::clamp(low, -most, most);
+    hi += std::clamp(high, -most, most);
+  }
+  return {has_lo ? lower_word(cx, lo) : -none, has_hi ? -lower_word(cx, -hi) : none};
+}
+
 struct Derived {
   Bounds bounds;
   Congruence congruence{};
@@ -225,24 +250,22 @@ void refresh(Context& cx, Node& node) {
 }
 
 Bounds bounds(Context& cx, const Poly& p) {
-  // Each share is clamped well inside 128 bits, so no sum of them overflows.
-  constexpr Wide most = Wide{1} << 94U;
-  Wide lo = p.constant;
-  Wide hi = p.constant;
+  Bounds total{p.constant, p.constant};
   bool has_lo = true;
   bool has_hi = true;
   for (const Term& term : p.terms) {
     const Bounds own = bounds(cx, *term.node);
-    const Bounds ends = term.coefficient > 0 ? own : -own;
-    const std::int64_t size = std::abs(term.coefficient);
-    const Wide low = Wide{size} * ends.lo;
-    const Wide high = Wide{size} * ends.hi;
-    has_lo = has_lo && ends.has_lo() && low >= -most;
-    has_hi = has_hi && ends.has_hi() && high <= most;
-    lo += std::clamp(low, -most, most);
-    hi += std::clamp(high, -most, most);
+    const std::int64_t scale = term.coefficient;
+    has_lo = has_lo && (scale > 0 ? own.has_lo() : own.has_hi());
+    has_hi = has_hi && (scale > 0 ? own.has_hi() : own.has_lo());
+    if (!has_lo && !has_hi) return {};
+    if ((has_lo && !add_product(total.lo, scale, scale > 0 ? own.lo : own.hi)) ||
+        (has_hi && !add_product(total.hi, scale, scale > 0 ? own.hi : own.lo))) {
+      return wide_bounds(cx, p);
+    }
   }
-  return {has_lo ? lower_word(cx, lo) : -none, has_hi ? -lower_word(cx, -hi) : none};
+  return {has_lo ? lower_word(cx, total.lo) : -none,
+          has_hi ? -lower_word(cx, -Wide{total.hi}) : none};
 }
 
 Congruence congruence(Context& cx, const Poly& p) {

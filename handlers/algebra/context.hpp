@@ -35,6 +35,7 @@ class Context : public Ring {
   void discard(const Mark& mark) {
     forget(mark);
     imprecise = mark.imprecise;
+    touch(0);
     nodes_.truncate(mark.nodes);
     arena_.release(mark.arena);
   }
@@ -110,6 +111,15 @@ class Context : public Ring {
     earn(-count);
     return !spent();
   }
+
+  /// The state of samples.cpp, which starts afresh whenever the clock has moved.
+  struct Samples {
+    std::uint64_t time = 0;
+    unsigned valid = 0;
+    int symbols = 0;
+    int facts = 0;
+  };
+  Samples samples;
 
   /// The symbols' declared ranges, for verbatim expressions.
   RangeWalk& declared;

@@ -59,6 +59,9 @@ class Divider {
     const Context::Deeper deeper(cx_);
     if (d.is(0) || !cx_.step()) return atom(x, d);
     if (x.is(0) || d.is(1)) return resolved(x, d, x);
+    if (const Node* seen = cx_.find(form(), std::array{x, d})) {
+      if (const std::optional<Poly> value = remembered(cx_, *seen)) return *value;
+    }
     if (d.is_constant()) return d.constant < 0 ? negated(x, d) : by_constant(x, d.constant);
     return by_polynomial(x, d);
   }
@@ -77,9 +80,8 @@ class Divider {
   Poly negated(const Poly& x, const Poly& d) {
     return by_digits({constant(-1), cx_.negate(x), {}}, cx_.negate(d));
   }
-  Poly atom(const Poly& x, const Poly& d) {
-    return settled(cx_, wants_remainder_ ? Form::remainder : Form::quotient, {x, d});
-  }
+  Poly atom(const Poly& x, const Poly& d) { return settled(cx_, form(), {x, d}); }
+  [[nodiscard]] Form form() const { return wants_remainder_ ? Form::remainder : Form::quotient; }
 
   Poly by_constant(const Poly& x, std::int64_t d) {
     const Poly divisor = constant(d);

@@ -17,6 +17,10 @@ Reach reach_of(Expr condition, bool truth) {
   const Expr left = condition.operand(0);
   const Expr right = condition.operand(1);
   const bool bounds_symbol = left.kind() == Kind::symbol || right.kind() == Kind::symbol;
+  if (bounds_symbol &&
+      (kind == Kind::eq || left.kind() == Kind::constant || right.kind() == Kind::constant)) {
+    return kind == Kind::ne ? Reach::all_facts : Reach::values;
+  }
   const bool divides = kind == Kind::eq && left.kind() == Kind::mod && left.depth() == 1;
   return kind != Kind::ne && (bounds_symbol || divides) ? Reach::simple_facts : Reach::all_facts;
 }
@@ -25,8 +29,11 @@ Reach reach_of(Expr condition, bool truth) {
 
 void FactBase::push() {
   const std::size_t facts = assumptions_.size();
-  levels_.push_back(
-      {ranges_.size(), facts, suppositions_, declared_.mark(), {ranges_.size(), facts, facts}});
+  levels_.push_back({ranges_.size(),
+                     facts,
+                     suppositions_,
+                     declared_.mark(),
+                     {ranges_.size(), facts, facts, facts}});
 }
 
 void FactBase::close_levels_from(std::size_t level) noexcept {
@@ -35,7 +42,8 @@ void FactBase::close_levels_from(std::size_t level) noexcept {
   cx_.discard(levels_[level].context);
   for (; open_levels_ > level; --open_levels_) {
     Level& closed = levels_[open_levels_ - 1];
-    closed.next = {closed.first_range, closed.first_assumption, closed.first_assumption};
+    closed.next = {closed.first_range, closed.first_assumption, closed.first_assumption,
+                   closed.first_assumption};
   }
 }
 
@@ -102,7 +110,7 @@ bool FactBase::lacks(Reach reach) const {
       if (assumptions_[i].reach == reach) return true;
     }
   }
-  return reach == Reach::all_facts && lacks(Reach::simple_facts);
+  return reach > Reach::values && lacks(static_cast<Reach>(index_of(reach) - 1));
 }
 
 void FactBase::catch_up(std::size_t level, Reach reach) {
@@ -111,7 +119,7 @@ void FactBase::catch_up(std::size_t level, Reach reach) {
   cx_.taking_facts = true;
   cx_.eager = true;
   const detail::OnExit done([this] { cx_.taking_facts = false; });
-  std::array<std::size_t, 3>& next = levels_[level].next;
+  std::array<std::size_t, 4>& next = levels_[level].next;
   cx_.set_budget(share);
   for (; next[0] < end_of(level, Reach::ranges); ++next[0]) {
     narrow(cx_, cx_.symbol(ranges_[next[0]].symbol), ranges_[next[0]].range);

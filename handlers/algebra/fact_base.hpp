@@ -10,6 +10,7 @@ namespace symwalk::algebra {
 /// How much of what is assumed a question looks at. Most questions need few of their facts.
 enum class Reach : std::uint8_t {
   ranges,
+  values,        ///< Facts that give a symbol a constant bound, or a value.
   simple_facts,  ///< Those that bound a symbol, or are very short.
   all_facts,
 };
@@ -71,7 +72,7 @@ class FactBase {
     std::size_t suppositions = 0;
     RangeWalk::Mark declared{};
     /// For each reach, where the entries begin that the Context has not been given.
-    std::array<std::size_t, 3> next{};
+    std::array<std::size_t, 4> next{};
     Context::Mark context{};
   };
 
@@ -89,7 +90,7 @@ class FactBase {
   /// The levels that have a mark in the Context.
   std::size_t open_levels_ = 0;
   /// For each reach, no level before this one is behind.
-  std::array<std::size_t, 3> first_behind_{};
+  std::array<std::size_t, 4> first_behind_{};
   RangeWalk declared_;
   Context cx_{declared_};
 };

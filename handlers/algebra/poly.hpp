@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -107,6 +108,7 @@ struct Fact {
   bool retired = false;  ///< A later fact says the same or more.
   bool solved = false;   ///< An equation that has become an atom's replacement.
   std::uint64_t checked_at = 0;
+  std::uint64_t sampled_at = 0;
 };
 
 struct Mention {
@@ -132,6 +134,13 @@ struct Known {
   std::uint64_t rebuilt_at = 0;
 };
 
+/// A node's value at each of a few points; a float as its bits.
+struct Sample {
+  static constexpr std::size_t lanes = 4;
+  std::array<std::int64_t, lanes> values{};
+  unsigned valid = 0;  ///< One bit for each lane in which it is defined.
+};
+
 struct Node {
   Term self;
   Form form;
@@ -149,6 +158,8 @@ struct Node {
   Expr expr{};                       ///< Of a symbol or a verbatim expression.
   std::uint64_t saved_in = 0;        ///< The last mark for which `known` went on the trail.
   Known known{};
+  std::uint64_t sampled_at = 0;
+  Sample sample{};
 
   [[nodiscard]] Poly poly() const { return {{&self, 1}, 0}; }
   [[nodiscard]] bool is_division() const {

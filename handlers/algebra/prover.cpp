@@ -3,6 +3,7 @@
 #include "algebra/cases.hpp"
 #include "algebra/facts.hpp"
 #include "algebra/rules.hpp"
+#include "algebra/samples.hpp"
 #include "algebra/search.hpp"
 #include "symwalk/detail/on_exit.hpp"
 
@@ -94,7 +95,8 @@ bool clashes(Context& cx, std::size_t first) {
 }
 
 bool refutes(Context& cx, const Poly& condition, int splits) {
-  if (condition.is_constant() || cx.spent()) return condition.is(0);
+  if (condition.is_constant() || cx.spent() || sampled(cx, condition).hi > 0)
+    return condition.is(0);
   if (splits < deepest_split && is_evident(cx, negation(cx, condition), Effort::thorough))
     return true;
   const Node& node = *condition.terms[0].node;
@@ -169,6 +171,7 @@ Poly decide(Context& cx, const Poly& condition) {
   Poly result = condition;
   eagerly(cx, [&] {
     const Poly goal = stale ? rebuild(cx, condition) : condition;
+    if (sampled(cx, goal) == Bounds{0, 1}) return false;
     const std::array sides{negation(cx, goal), goal};
     for (const Effort effort : {Effort::glance, Effort::thorough}) {
       for (const int truth : {1, 0}) {
@@ -209,6 +212,9 @@ bool is_contradictory(Context& cx) {
 Bounds tightest_bounds(Context& cx, const Poly& p, Bounds known, std::int64_t step, bool thorough) {
   const auto lowest = [&](const Poly& q, Bounds ends) {
     std::int64_t lo = ends.lo;
+    // No lower bound is above a value that is reached.
+    ends.hi = std::min(ends.hi, sampled(cx, q).lo);
+    if (ends.hi <= lo) return lo;
     eagerly(cx, [&] {
       lo = greatest(ends, step, [&](std::int64_t k) { return is_nonnegative(cx, q.offset(-k)); });
       if (!thorough) return true;

@@ -65,9 +65,7 @@ Poly rebuild(Context& cx, Node& node) {
   if (node.form <= Form::verbatim || known.pinned || node.busy || known.replacement != nullptr) {
     return value_of(cx, node);
   }
-  if (known.rebuilt_eagerly == cx.eager && !cx.touched_since(node.symbols, known.rebuilt_at)) {
-    return known.rebuilt != nullptr ? *known.rebuilt : node.poly();
-  }
+  if (const std::optional<Poly> value = remembered(cx, node)) return *value;
   // What was learnt of this very atom may say more than its new form can.
   Poly value = value_of(cx, node);
   if (value.is_constant() || !cx.step()) return value;
@@ -80,6 +78,13 @@ Poly rebuild(Context& cx, Node& node) {
 }
 
 }  // namespace
+
+std::optional<Poly> remembered(Context& cx, const Node& atom) {
+  const Known& known = atom.known;
+  if (known.rebuilt_eagerly != cx.eager || cx.touched_since(atom.symbols, known.rebuilt_at))
+    return std::nullopt;
+  return known.rebuilt != nullptr ? *known.rebuilt : atom.poly();
+}
 
 Poly value_of(Context& cx, Node& node) {
   if (node.type == Type::real) {

@@ -312,14 +312,24 @@ double Ring::value_of_literal(const Node& node) {
   return std::bit_cast<double>(node.operands[0].constant);
 }
 
-Node& Ring::atom(Form form, std::span<const Poly> operands, Type type, Kind op) {
+std::uint32_t Ring::shape_of_atom(Form form, std::span<const Poly> operands, Kind op) {
   auto shape = static_cast<std::uint32_t>(form) << 8U | static_cast<std::uint32_t>(op);
   for (const Poly& operand : operands) shape = detail::mix(shape, shape_of(operand));
+  return shape;
+}
+
+Node* Ring::find(std::uint32_t shape, Form form, std::span<const Poly> operands, Type type,
+                 Kind op) {
   const std::uint32_t at = nodes_.find(shape, [&](const Node* node) {
     return node->form == form && node->op == op && node->type == type &&
            std::ranges::equal(node->operands, operands);
   });
-  if (at != detail::absent) return *nodes_[at];
+  return at == detail::absent ? nullptr : nodes_[at];
+}
+
+Node& Ring::atom(Form form, std::span<const Poly> operands, Type type, Kind op) {
+  const std::uint32_t shape = shape_of_atom(form, operands, op);
+  if (Node* known = find(shape, form, operands, type, op)) return *known;
   Node node{.self = {}, .form = form, .op = op, .type = type, .shape = shape};
   node.partial = may_be_undefined(form, op, operands);
   node.weight = form == Form::literal ? 0 : own_weight(form, op, operands.size());

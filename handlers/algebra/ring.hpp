@@ -78,6 +78,12 @@ class Ring {
   Node& atom(Form form, std::span<const Poly> operands, Type type = Type::integer,
              Kind op = Kind::constant);
 
+  /// That atom, if it exists.
+  Node* find(Form form, std::span<const Poly> operands, Type type = Type::integer,
+             Kind op = Kind::constant) {
+    return find(shape_of_atom(form, operands, op), form, operands, type, op);
+  }
+
   /// The distinct atoms that are factors of the terms of `a`.
   static Nodes atoms_of(const Poly& a);
 
@@ -90,6 +96,8 @@ class Ring {
   detail::StackTable<Node*, 0> nodes_;
 
  private:
+  static std::uint32_t shape_of_atom(Form form, std::span<const Poly> operands, Kind op);
+  Node* find(std::uint32_t shape, Form form, std::span<const Poly> operands, Type type, Kind op);
   Node& add_node(const Node& node);
   Node& leaf(Form form, Expr expr, std::uint32_t shape);
   Node* multiply(Node* a, Node* b);

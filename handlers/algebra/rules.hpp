@@ -13,6 +13,8 @@ Poly value_of(Context& cx, Node& node);
 Poly settled(Context& cx, Form form, std::initializer_list<Poly> operands,
              Type type = Type::integer);
 Poly settled(Context& cx, Node& atom);
+/// What the atom was last found to equal, if nothing has been learnt of its symbols since.
+std::optional<Poly> remembered(Context& cx, const Node& atom);
 /// `p` built again under what is known now.
 Poly rebuild(Context& cx, const Poly& p);
 /// `p` with `atom` replaced where it is a factor of a term.

@@ -11,6 +11,7 @@
 
 #include "algebra/facts.hpp"
 #include "algebra/rules.hpp"
+#include "algebra/samples.hpp"
 #include "range/congruence.hpp"
 
 namespace symwalk::algebra {
@@ -25,7 +26,7 @@ class Search {
     const Poly p = cx_.tighten(goal);
     const Bounds ends = bounds(cx_, p);
     if (ends.lo >= 0 || ends.hi < 0) return ends.lo >= 0;
-    if (depth == 0 || --moves_ < 0 || !cx_.step()) return false;
+    if (depth == 0 || sampled(cx_, p).lo < 0 || --moves_ < 0 || !cx_.step()) return false;
     const Context::Deeper deeper(cx_);
     const bool linear = is_linear(p);
     int tries = linear ? 1 : (thorough_ ? 3 : 2);
@@ -266,7 +267,8 @@ class Search {
 
 bool is_nonnegative(Context& cx, const Poly& p, Effort effort) {
   const Bounds ends = bounds(cx, p);
-  if (ends.lo >= 0 || ends.hi < 0 || !is_correlated(p)) return ends.lo >= 0;
+  if (ends.lo >= 0 || ends.hi < 0 || !is_correlated(p) || sampled(cx, p).lo < 0)
+    return ends.lo >= 0;
   try {
     if (effort == Effort::glance) return Search(cx, effort).prove(p, 10);
     return Search(cx, effort).prove(p, 6) || Search(cx, effort).prove(p, 40);

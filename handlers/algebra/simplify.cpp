@@ -73,9 +73,12 @@ class Simplifier {
         state_.program.truncate(nodes);
       }
     };
-    constexpr std::size_t few_facts = 8;
-    const bool few = state_.base.assumptions().size() <= few_facts;
-    Reach reach = few || current.cost.others > 0 ? Reach::all_facts : Reach::simple_facts;
+    // Short lists of facts are taken whole. Of a long one, a polynomial needs only the values.
+    const std::size_t facts = state_.base.assumptions().size();
+    Reach reach = Reach::all_facts;
+    if (current.cost.others == 0 && facts > (current.cost.divisions > 0 ? 8 : 2)) {
+      reach = current.cost.divisions > 0 ? Reach::simple_facts : Reach::values;
+    }
     attempt(reach, false);
     if (best.cost.divisions > 0 && state_.base.lacks(Reach::all_facts)) {
       reach = Reach::all_facts;
@@ -101,7 +104,8 @@ Expr Analyzer::State::simplify(Expr expr) {
   Built best{expr, Walker(survey)(expr)};
   Simplifier simplifier(*this);
   if (expr.kind() == Kind::symbol) {
-    const std::optional<Built> value = simplifier.rewritten(expr, {}, Reach::simple_facts, false);
+    const std::optional<Built> value = simplifier.rewritten(
+        expr, {}, base.assumptions().size() > 2 ? Reach::values : Reach::all_facts, false);
     return value && value->expr.kind() == Kind::constant ? value->expr : expr;
   }
   while (best.expr.arity() > 0) {

@@ -14,7 +14,10 @@ namespace {
 class Solver {
  public:
   Solver(Context& cx, Program& program, Expr symbol)
-      : cx_(cx), emit_(cx, program, {}), symbol_(symbol), unknown_(cx.symbol(symbol)) {}
+      : cx_(cx),
+        emit_(cx, program, {.equations = false}),
+        symbol_(symbol),
+        unknown_(cx.symbol(symbol)) {}
 
   std::optional<Expr> solve(const Poly& condition) {
     if (!occurs(unknown_, condition)) return emit_(condition, Type::boolean).expr;

@@ -21,7 +21,7 @@ void suppose_point(Analyzer::State& state, Expr variable, Expr value, std::size_
   for (std::size_t i = 0; i < fact_count; ++i) {
     const algebra::FactBase::Assumption each = base.assumptions()[i];
     // A fact such as i % 2 == 0 would leave no two neighbouring points.
-    const bool bounds = each.reach == algebra::Reach::simple_facts &&
+    const bool bounds = each.reach <= algebra::Reach::simple_facts &&
                         each.condition.kind() >= Kind::lt && each.condition.kind() <= Kind::ge;
     if (bounds && mentions(each.condition, variable))
       base.add(substitute(each.condition, moved), each.truth, true);
