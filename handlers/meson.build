@@ -48,6 +48,7 @@ handlers_layer = static_library(
     'algebra/cases.cpp',
     'algebra/comparison.cpp',
     'algebra/comparison_laws.cpp',
+    'algebra/correlation.cpp',
     'algebra/cost.cpp',
     'algebra/division.cpp',
     'algebra/emit_atoms.cpp',

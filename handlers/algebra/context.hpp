@@ -132,6 +132,8 @@ class Context : public Ring {
   bool imprecise = false;
   /// Replacements that make an expression longer are applied too. That helps proofs, not text.
   bool eager = true;
+  /// A search is under way, and the laws that it calls on do not start others.
+  bool searching = false;
   /// Facts of an outer scope are being taken in, and an inner scope's ranges must not leak in.
   bool taking_facts = false;
 

@@ -21,8 +21,9 @@ Reach reach_of(Expr condition, bool truth) {
       (kind == Kind::eq || left.kind() == Kind::constant || right.kind() == Kind::constant)) {
     return kind == Kind::ne ? Reach::all_facts : Reach::values;
   }
-  const bool divides = kind == Kind::eq && left.kind() == Kind::mod && left.depth() == 1;
-  return kind != Kind::ne && (bounds_symbol || divides) ? Reach::simple_facts : Reach::all_facts;
+  const bool fixes_value = kind == Kind::eq && right.kind() == Kind::constant;
+  const bool simple = bounds_symbol || fixes_value || condition.depth() <= 3;
+  return kind != Kind::ne && simple ? Reach::simple_facts : Reach::all_facts;
 }
 
 }  // namespace
@@ -115,7 +116,7 @@ bool FactBase::lacks(Reach reach) const {
 
 void FactBase::catch_up(std::size_t level, Reach reach) {
   // Each fact has a budget of its own, so that the last of many is taken in like the first.
-  const std::int64_t share = steps_ / 8 + 8;
+  const std::int64_t share = steps_ / 16 + 8;
   cx_.taking_facts = true;
   cx_.eager = true;
   const detail::OnExit done([this] { cx_.taking_facts = false; });
@@ -160,11 +161,12 @@ Context& FactBase::prepared(Reach reach) {
   }
   first = depth();
   cx_.eager = true;
-  cx_.set_budget(steps_);
   return cx_;
 }
 
-FactBase::Question::Question(FactBase& base, Reach reach)
-    : cx(base.prepared(reach)), mark_(cx.mark()) {}
+FactBase::Question::Question(FactBase& base, Reach reach, int share)
+    : cx(base.prepared(reach)), mark_(cx.mark()) {
+  cx.set_budget(base.steps_ / share);
+}
 
 }  // namespace symwalk::algebra

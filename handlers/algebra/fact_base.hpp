@@ -50,7 +50,8 @@ class FactBase {
   /// The Context, for one question. What the question builds goes away with this object.
   class Question {
    public:
-    Question(FactBase& base, Reach reach);
+    /// It gets one `share`th of the budget.
+    Question(FactBase& base, Reach reach, int share = 1);
     Question(const Question&) = delete;
     Question& operator=(const Question&) = delete;
     ~Question() { cx.discard(mark_); }

@@ -13,6 +13,7 @@
 #include "algebra/rules.hpp"
 #include "algebra/samples.hpp"
 #include "range/congruence.hpp"
+#include "symwalk/detail/on_exit.hpp"
 
 namespace symwalk::algebra {
 namespace {
@@ -267,8 +268,10 @@ class Search {
 
 bool is_nonnegative(Context& cx, const Poly& p, Effort effort) {
   const Bounds ends = bounds(cx, p);
-  if (ends.lo >= 0 || ends.hi < 0 || !is_correlated(p) || sampled(cx, p).lo < 0)
+  if (ends.lo >= 0 || ends.hi < 0 || cx.searching || !is_correlated(p) || sampled(cx, p).lo < 0)
     return ends.lo >= 0;
+  cx.searching = true;
+  const detail::OnExit done([&] { cx.searching = false; });
   try {
     if (effort == Effort::glance) return Search(cx, effort).prove(p, 10);
     return Search(cx, effort).prove(p, 6) || Search(cx, effort).prove(p, 40);

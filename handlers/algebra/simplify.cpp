@@ -73,14 +73,14 @@ class Simplifier {
         state_.program.truncate(nodes);
       }
     };
-    // Short lists of facts are taken whole. Of a long one, a polynomial needs only the values.
+    // A short list of facts is taken whole. Of a long one, a polynomial needs only the values, and
+    // a division the simple facts; the rest are for comparisons and choices that outlast those.
     const std::size_t facts = state_.base.assumptions().size();
-    Reach reach = Reach::all_facts;
-    if (current.cost.others == 0 && facts > (current.cost.divisions > 0 ? 8 : 2)) {
-      reach = current.cost.divisions > 0 ? Reach::simple_facts : Reach::values;
-    }
+    const bool polynomial = current.cost.divisions + current.cost.others == 0;
+    Reach reach = polynomial ? Reach::values : Reach::simple_facts;
+    if (facts <= (polynomial ? 2 : 8)) reach = Reach::all_facts;
     attempt(reach, false);
-    if (best.cost.divisions > 0 && state_.base.lacks(Reach::all_facts)) {
+    if (best.cost.others > 0 && state_.base.lacks(Reach::all_facts)) {
       reach = Reach::all_facts;
       attempt(reach, false);
     }

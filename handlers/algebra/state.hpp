@@ -45,7 +45,7 @@ struct Analyzer::State {
   std::vector<Expr> clashing_facts();
 
   // The operations on nodes of `program`.
-  Verdict prove(Expr goal, bool either_way);
+  Verdict prove(Expr goal, bool either_way, int share = 1);
   Range range(Expr expr);
   Expr simplify(Expr expr);
   Expr expand(Expr expr);

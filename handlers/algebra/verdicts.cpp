@@ -1,6 +1,7 @@
 // Questions whose answer is a verdict or a range. Each tries the cheapest means first, and reaches
 // for more facts only while it is undecided.
 
+#include "algebra/correlation.hpp"
 #include "algebra/facts.hpp"
 #include "algebra/normalizer.hpp"
 #include "algebra/prover.hpp"
@@ -31,11 +32,12 @@ Verdict verdict_of(const Poly& condition) {
 }
 
 /// `goal` builds the condition. `imprecise` is set if exact ranges might know more.
-Verdict search(Analyzer::State& state, bool either_way, bool& imprecise, const auto& goal) {
+Verdict search(Analyzer::State& state, bool either_way, bool& imprecise, const auto& goal,
+               int share = 1) {
   FactBase& base = state.base;
   for (const Reach reach : {Reach::ranges, Reach::simple_facts, Reach::all_facts}) {
     if (reach == Reach::simple_facts && !base.lacks(reach)) continue;
-    const FactBase::Question question(base, reach);
+    const FactBase::Question question(base, reach, share);
     Context& cx = question.cx;
     state.check(cx);
     const bool last = !base.lacks(Reach::all_facts);
@@ -61,23 +63,6 @@ Verdict search(Analyzer::State& state, bool either_way, bool& imprecise, const a
     }
   }
   return Verdict::unknown;
-}
-
-/// Whether some symbol occurs twice. If none does, intervals lose nothing to correlation.
-bool repeats_a_symbol(Expr root) {
-  detail::StackTable<bool, 16> seen;
-  detail::SmallVector<Expr, 32> pending{root};
-  while (!pending.empty()) {
-    const Expr node = pending.back();
-    pending.pop_back();
-    if (node.kind() == Kind::user) return true;
-    if (node.shared() && node.kind() != Kind::constant) {
-      if (seen.get(node.id()) != nullptr) return true;
-      seen.push(node.id(), true);
-    }
-    for (const Expr operand : node.operands()) pending.push_back(operand);
-  }
-  return false;
 }
 
 bool has_cases(const Poly& p, int levels) {
@@ -109,10 +94,13 @@ Verdict compare(Analyzer::State& state, Expr a, Kind kind, const Range& b_range,
   Verdict verdict = by_range(state.base.declared().of(a));
   bool imprecise = false;
   if (verdict != Verdict::unknown) return verdict;
-  verdict = search(state, false, imprecise, [&](Context& cx, Normalizer& normalize) {
-    const Poly left = normalize(a);
-    return comparison(cx, kind, left, b(normalize));
-  });
+  verdict = search(
+      state, false, imprecise,
+      [&](Context& cx, Normalizer& normalize) {
+        const Poly left = normalize(a);
+        return comparison(cx, kind, left, b(normalize));
+      },
+      8);
   return verdict == Verdict::unknown && imprecise ? by_range(state.range(a)) : verdict;
 }
 
@@ -131,12 +119,13 @@ Verdict divisibility(Analyzer::State& state, Expr expr, const auto& divisor) {
 
 }  // namespace
 
-Verdict Analyzer::State::prove(Expr goal, bool either_way) {
+Verdict Analyzer::State::prove(Expr goal, bool either_way, int share) {
   Verdict verdict = verdict_of(base.declared().of(goal).boolean());
   if (verdict != Verdict::unknown) return verdict;
   bool imprecise = false;
-  verdict = search(*this, either_way, imprecise,
-                   [&](Context&, Normalizer& normalize) { return normalize(goal); });
+  verdict = search(
+      *this, either_way, imprecise,
+      [&](Context&, Normalizer& normalize) { return normalize(goal); }, share);
   if (verdict != Verdict::unknown || !imprecise) return verdict;
   const auto is_goal = [&](const FactBase::Assumption& each) {
     return each.truth && each.condition.is(goal);
@@ -148,16 +137,19 @@ Verdict Analyzer::State::prove(Expr goal, bool either_way) {
 Range Analyzer::State::range(Expr expr) {
   Range known = base.declared().of(expr);
   const bool has_facts = !base.assumptions().empty();
-  if (!has_facts && (known.empty() || known.single_value() || !repeats_a_symbol(expr)))
+  if (!has_facts && (known.empty() || known.single_value() ||
+                     !algebra::is_worth_correlating(expr, base.declared(), options.steps)))
     return known;
+  // Ranges are asked for far more often than proofs, and intervals have already given one.
+  const int share = has_facts ? 1 : 16;
   if (expr.type() == Type::boolean) {
-    const Verdict verdict = prove(expr, true);
+    const Verdict verdict = prove(expr, true, share);
     return verdict == Verdict::unknown || known.empty() ? known
                                                         : Range::point(verdict == Verdict::always);
   }
   bool imprecise = true;
   try {
-    const FactBase::Question question(base, Reach::all_facts);
+    const FactBase::Question question(base, Reach::all_facts, share);
     Context& cx = question.cx;
     check(cx);
     const Poly p = Normalizer(cx)(expr);

@@ -61,7 +61,7 @@ class SYMWALK_API Analyzer {
  public:
   struct Options {
     /// The effort for one question, in steps. When it runs out the answer is weaker, never wrong.
-    std::uint32_t steps = 20'000;
+    std::uint32_t steps = 8'000;
   };
 
   /// Closes its scope when destroyed.
