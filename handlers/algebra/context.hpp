@@ -120,6 +120,12 @@ class Context : public Ring {
     int facts = 0;
   };
   Samples samples;
+  /// Goals whose search has failed, by hash, and when. Laws ask the same thing again and again.
+  struct Failure {
+    std::uint64_t time = 0;
+    std::uint32_t shape = 0;
+  };
+  std::array<Failure, 64> failures{};
 
   /// The symbols' declared ranges, for verbatim expressions.
   RangeWalk& declared;

@@ -273,7 +273,14 @@ bool is_nonnegative(Context& cx, const Poly& p, Effort effort) {
   cx.searching = true;
   const detail::OnExit done([&] { cx.searching = false; });
   try {
-    if (effort == Effort::glance) return Search(cx, effort).prove(p, 10);
+    if (effort == Effort::glance) {
+      const std::uint32_t shape = shape_of(p);
+      Context::Failure& last = cx.failures[shape % cx.failures.size()];
+      if (last.time == cx.now() && last.shape == shape) return false;
+      if (Search(cx, effort).prove(p, 10)) return true;
+      last = {cx.now(), shape};
+      return false;
+    }
     return Search(cx, effort).prove(p, 6) || Search(cx, effort).prove(p, 40);
   } catch (const TooLarge&) {
     return false;

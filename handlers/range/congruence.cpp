@@ -18,6 +18,12 @@ Wide wide_mod(Wide a, Wide modulus) {
 Wide wide_gcd(Wide a, Wide b) {
   a = a < 0 ? -a : a;
   b = b < 0 ? -b : b;
+  if (fits(a | b)) {
+    auto x = static_cast<std::uint64_t>(a);
+    auto y = static_cast<std::uint64_t>(b);
+    while (y > 1) x = std::exchange(y, x % y);
+    return y == 1 ? 1 : x;
+  }
   while (b != 0) {
     if (a == 1 || b == 1) return 1;
     a = std::exchange(b, wide_mod(a, b));
@@ -62,6 +68,8 @@ Congruence sum(Congruence a, Congruence b) {
 // (m*i + r)*(n*j + s) = m*n*i*j + m*s*i + n*r*j + r*s.
 Congruence product(Congruence a, Congruence b) {
   if (a.modulus == 1 && b.modulus == 1) return {};
+  if (b.modulus == 0) std::swap(a, b);
+  if (a.modulus == 0 && b.modulus == 1 && a.residue > 0) return {a.residue, 0};
   const Wide modulus = wide_gcd(wide_gcd(Wide{a.modulus} * b.modulus, Wide{a.modulus} * b.residue),
                                 Wide{b.modulus} * a.residue);
   return make(modulus, Wide{a.residue} * b.residue);

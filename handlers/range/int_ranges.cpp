@@ -119,6 +119,18 @@ IntRange add(R a, R b) {
   return {{a.lo() + b.lo(), a.hi() + b.hi()}, congruences::sum(a.congruence(), b.congruence())};
 }
 
+IntRange sum(std::span<const Range> terms) {
+  Interval ends = terms[0].integer().interval();
+  Congruence step = terms[0].integer().congruence();
+  for (const Range& term : terms.subspan(1)) {
+    R next = term.integer();
+    ends.lo = ends.lo + next.lo();
+    ends.hi = ends.hi + next.hi();
+    if (step.modulus != 1) step = congruences::sum(step, next.congruence());
+  }
+  return {std::move(ends), step};
+}
+
 IntRange neg(R a) {
   const auto [modulus, residue] = a.congruence();
   return {{-a.hi(), -a.lo()}, congruences::make(modulus, -congruences::Wide{residue})};

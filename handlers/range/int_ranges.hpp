@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "symwalk/range.hpp"
 
 /// Transfer functions on integers. Each result holds the op's value for all operands in the
@@ -19,6 +21,8 @@ IntRange hull(R a, R b);
 IntRange without(R a, const Integer& value);
 
 IntRange add(R a, R b);
+/// `add` over integer ranges of which none is empty.
+IntRange sum(std::span<const Range> terms);
 IntRange neg(R a);
 IntRange mul(R a, R b);
 IntRange abs(R a);

@@ -95,7 +95,7 @@ void RangeWalk::visited(Expr node, Range& range) {
   if (node.kind() == Kind::constant) return;
   // A larger expression earns a larger budget.
   budget_ += branch_depth_ > 0 ? -1 - static_cast<std::int64_t>(node.arity()) : 16;
-  if (const Range* before = fresh_from_ > 0 ? noted(node) : nullptr) range = meet(range, *before);
+  if (const Range* before = noted(node)) range = meet(range, *before);
   entries_.push(node.id(), range);
 }
 

@@ -49,7 +49,7 @@ struct Transfer {
     return is_real(a) ? Range(floats::name(a.real(), b.real()))      \
                       : Range(ints::name(a.integer(), b.integer())); \
   }
-  SYMWALK_ON_NUMBERS(add)
+
   SYMWALK_ON_NUMBERS(mul)
   SYMWALK_ON_NUMBERS(minimum)
   SYMWALK_ON_NUMBERS(maximum)
@@ -69,6 +69,12 @@ struct Transfer {
   SYMWALK_ON_INTEGERS(int_truediv, floats::ratio)
 #undef SYMWALK_ON_INTEGERS
 
+  Range operator()(const op::add& /*at*/, std::span<const Range> terms) const {
+    if (!is_real(terms[0])) return ints::sum(terms);
+    FloatRange total = terms[0].real();
+    for (R term : terms.subspan(1)) total = floats::add(total, term.real());
+    return total;
+  }
   Range operator()(const op::neg& /*at*/, R a) const {
     return is_real(a) ? Range(floats::neg(a.real())) : Range(ints::neg(a.integer()));
   }
