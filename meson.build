@@ -26,6 +26,18 @@ subdir('shapes')
 layers = [lib_layer, handlers_layer, shapes_layer]
 layer_folders = ['lib', 'handlers', 'shapes']
 
+public_includes = []
+foreach folder : layer_folders
+  public_includes += include_directories(folder / 'include')
+endforeach
+
+if get_option('python') != ''
+  subdir('python')
+  if get_option('wheel')
+    subdir_done()
+  endif
+endif
+
 exports = meson.current_source_dir() / 'packaging' / 'exports.map'
 is_static = get_option('default_library') == 'static'
 libsymwalk = library(
@@ -43,10 +55,6 @@ libsymwalk = library(
   install: not (meson.is_subproject() and is_static),
 )
 
-public_includes = []
-foreach folder : layer_folders
-  public_includes += include_directories(folder / 'include')
-endforeach
 symwalk_dep = declare_dependency(
   link_with: libsymwalk,
   include_directories: public_includes,

@@ -26,6 +26,7 @@ benchmarks = {}
 subdir('analysis')
 subdir('codegen')
 subdir('shapes')
+subdir('python')
 
 foreach name, entry : benchmarks
   benchmark(

@@ -1,0 +1,54 @@
+"""Between PyTorch's ValueRanges and ours."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from torch.utils._sympy.numbers import int_oo
+from torch.utils._sympy.value_ranges import ValueRanges
+
+from .._core import Range
+from ..errors import UnsupportedError
+
+Ends = tuple[int | None, int | None]
+
+
+def ends_of(symbol: Any, declared: Any = None) -> Ends:
+    """What a symbol's own assumptions, and its ValueRanges if it has one, say of it."""
+    lo = 1 if symbol.is_positive else 0 if symbol.is_nonnegative else None
+    if declared is None:
+        return lo, None
+    if not declared.is_int:
+        raise UnsupportedError(f"the range of {symbol} is not of integers")
+    if declared.lower.is_Integer:
+        lo = declared.lower.p if lo is None else max(lo, declared.lower.p)
+    return lo, declared.upper.p if declared.upper.is_Integer else None
+
+
+@functools.lru_cache(1024, typed=True)
+def _between(lo: int | None, hi: int | None) -> Any:
+    return ValueRanges(
+        -int_oo if lo is None else sympy.S(lo), int_oo if hi is None else sympy.S(hi)
+    )
+
+
+def to_value_ranges(found: Range) -> Any:
+    if found.empty:
+        raise UnsupportedError("PyTorch has no empty range")
+    return _between(*found)
+
+
+def quick_meet(meet: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """`ValueRanges.__and__`, without SymPy's Min and Max where the ends are integers."""
+
+    def quick(a: Any, b: Any) -> Any:
+        if a.is_int and b.is_int:
+            lo = max((end.p for end in (a.lower, b.lower) if end.is_Integer), default=None)
+            hi = min((end.p for end in (a.upper, b.upper) if end.is_Integer), default=None)
+            only_infinity = any(r.lower is r.upper and not r.lower.is_Integer for r in (a, b))
+            if not only_infinity and (lo is None or hi is None or lo <= hi):
+                return _between(lo, hi)
+        return meet(a, b)
+
+    return quick
