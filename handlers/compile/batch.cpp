@@ -8,6 +8,7 @@
 #include "../machine/semantics.hpp"
 #include "plan.hpp"
 #include "state.hpp"
+#include "symwalk/builders.hpp"
 #include "symwalk/evaluate.hpp"
 #include "tiling.hpp"
 
@@ -22,6 +23,9 @@ using machine::Plan;
 constexpr std::size_t fewest_for_lanes = 256;
 /// Below this, starting a thread costs more than it saves.
 constexpr std::size_t fewest_for_a_thread = std::size_t{1} << 17U;
+
+/// From here on, the work may take ten times as long as simplifying it does.
+constexpr double passes_worth_simplifying = 8e6;
 
 /// Where a parameter's values come from. One that is not used keeps the default.
 struct Source {
@@ -59,7 +63,11 @@ class Batch {
  public:
   /// The results start at point number `first`.
   Batch(const Compiled::State& state, const std::vector<OutputColumn>& results, std::size_t first)
-      : state_(state), results_(results), first_(first), sources_(state.parameters.size()) {
+      : state_(state),
+        roots_(state.roots),
+        results_(results),
+        first_(first),
+        sources_(state.parameters.size()) {
     if (results.size() != state.roots.size()) {
       fail(Errc::arity, "the compiled code gives ", state.roots.size(), " results, not ",
            results.size());
@@ -96,7 +104,11 @@ class Batch {
     }
     bind(varying, fixed);
     if (size() >= fewest_for_lanes) {
-      columns_ = machine::choose_columns(state_.roots, loops);
+      machine::Tiling tiling = machine::choose_tiling(roots_, loops);
+      if (tiling.passes * static_cast<double>(size()) > passes_worth_simplifying) {
+        simplify(loops, tiling);
+      }
+      columns_ = tiling.columns;
       rows_ = count_points(loops) / columns_;
     }
     unit_ = "point ";
@@ -167,6 +179,41 @@ class Batch {
     }
   }
 
+  /// With the sizes known, much of an index cancels. A simpler form may have a value where the
+  /// original has none, so it stands in only if nothing in the original can fail in this nest.
+  void simplify(const std::vector<Loop>& loops, machine::Tiling& tiling) try {
+    auto analyzer = std::make_unique<Analyzer>(Analyzer::Options{.steps = 2000});
+    Program& program = analyzer->program();
+    Env<Expr> sizes;
+    std::vector<machine::Input> inputs;
+    for (const Source& source : sources_) {
+      const Expr symbol = state_.inputs[inputs.size()].symbol;
+      const auto last = static_cast<Word>(source.extent - 1);
+      inputs.push_back({symbol, {0, last}, 0, source.is_loop() ? nullptr : &source.fixed});
+      if (source.is_loop()) analyzer->bound(symbol, {0, last});
+      if (source.is_fixed() && symbol.valid()) sizes.set(symbol, program.constant(source.fixed));
+    }
+    machine::Code code;
+    machine::lower(roots_, inputs, {.checks = machine::Checks::precise}, nullptr, code);
+    if (std::ranges::any_of(code.instructions, machine::can_fail, &machine::Instruction::op))
+      return;
+
+    std::vector<Expr> roots = roots_;
+    for (Expr& root : roots) root = analyzer->simplify(substitute(program, root, sizes));
+    const machine::Tiling simpler = machine::choose_tiling(roots, loops);
+    if (simpler.passes >= tiling.passes) return;
+    tiling = simpler;
+    roots_ = std::move(roots);
+    simplifier_ = std::move(analyzer);
+  } catch (const Error&) {
+    // The original runs, and reports any fault of its own at the point that has it.
+    return;
+  }
+
+  [[nodiscard]] Expr symbol_of(std::size_t parameter) const {
+    return roots_[0].program().find_symbol(state_.parameters[parameter].name);
+  }
+
   void set_result(std::size_t index, std::size_t point, Word value) const {
     const OutputColumn& column = results_[index];
     if (column.type() == Type::boolean) {
@@ -222,6 +269,9 @@ class Batch {
   class Part;
 
   const Compiled::State& state_;
+  /// What the lanes compute: the state's roots, or simpler ones of `simplifier_`.
+  std::vector<Expr> roots_;
+  std::unique_ptr<Analyzer> simplifier_;
   const std::vector<OutputColumn>& results_;
   std::size_t first_;
   std::vector<Source> sources_;
@@ -236,7 +286,7 @@ class Batch::Part {
   explicit Part(const Batch& batch) : batch_(batch), counters_(batch.sources_.size()) {
     // The declared ranges play no part: the batch's own are tighter.
     for (const Source& source : batch.sources_) {
-      machine::Input input{.symbol = batch.state_.inputs[inputs_.size()].symbol};
+      machine::Input input{.symbol = batch.symbol_of(inputs_.size())};
       if (source.is_fixed()) {
         input.value = &source.fixed;
       } else if (source.is_loop()) {
@@ -294,7 +344,7 @@ class Batch::Part {
     while (plan_ == nullptr || !load(column, tile.width)) {
       widen(column, column + tile.width);
       try {
-        plan_ = std::make_unique<Plan>(batch_.state_.roots, inputs_, batch_.columns_);
+        plan_ = std::make_unique<Plan>(batch_.roots_, inputs_, batch_.columns_);
       } catch (const Error& error) {
         if (error.code() != Errc::limit) throw;
         return false;

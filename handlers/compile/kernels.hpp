@@ -45,9 +45,9 @@ struct Transfers {
   /// False if a word is outside the bounds, which span a power of two.
   bool (*load)(const Word* from, std::size_t count, Bounds bounds, void* lanes);
   void (*store)(const void* lanes, std::size_t count, Word* to);
-  /// Adds one of `terms` to each run on the way.
+  /// Adds one of `terms` to each run on the way, and fetches the memory `ahead` words further on.
   void (*store_sums)(const void* lanes, const void* terms, std::size_t rows, std::size_t width,
-                     Word* to);
+                     Word* to, std::size_t ahead);
   /// The same where all runs are alike, and already in words.
   void (*store_pattern)(const Word* pattern, const void* terms, std::size_t rows, std::size_t width,
                         Word* to);

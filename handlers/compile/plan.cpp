@@ -26,9 +26,9 @@ bool suits_narrow_lanes(const Code& code) {
 /// Gives each value its lanes, and each instruction its step.
 class Plan::Layout {
  public:
-  Layout(Plan& plan, Code& code, std::size_t columns)
-      : plan_(plan), code_(code), columns_(columns), places_(code.size()), spreads_(code.size()) {
-    if (columns >= narrowest_row) defer_row_terms();
+  Layout(Plan& plan, Code& code)
+      : plan_(plan), code_(code), places_(code.size()), spreads_(code.size()) {
+    if (plan.columns_ >= narrowest_row) defer_row_terms();
     assign_places();
     for (Id id = 0; id < code.size(); ++id) {
       const Instruction& instruction = code[id];
@@ -107,7 +107,7 @@ class Plan::Layout {
     Output output{at_each_point(instruction.operands[0])};
     if (instruction.arity == 1) return output;
     output.terms = places_[instruction.operands[1]];
-    if (code_[instruction.operands[0]].varies == with_column && columns_ <= widest_pattern) {
+    if (code_[instruction.operands[0]].varies == with_column && plan_.columns_ <= widest_pattern) {
       const std::size_t lanes = widest_pattern * sizeof(Word) / plan_.lane_bytes();
       output.pattern = reinterpret_cast<Word*>(plan_.allocate(lanes));
     }
@@ -137,13 +137,12 @@ class Plan::Layout {
 
   Plan& plan_;
   Code& code_;
-  std::size_t columns_;
   std::vector<std::byte*> places_;
   std::vector<std::byte*> spreads_;
 };
 
 Plan::Plan(std::span<const Expr> roots, std::span<const Input> inputs, std::size_t columns)
-    : outputs_(roots.size()) {
+    : columns_(columns), outputs_(roots.size()) {
   Code flat;
   for (const int bits : {32, 64}) {
     Code code;
@@ -158,7 +157,7 @@ Plan::Plan(std::span<const Expr> roots, std::span<const Input> inputs, std::size
   bits_ = flat.bits;
   transfers_ = transfers(bits_);
   for (const Input& input : inputs) inputs_.push_back({nullptr, input.bounds});
-  const Layout layout(*this, flat, columns);
+  const Layout layout(*this, flat);
   run_steps(0, block_lanes);
 }
 
@@ -247,7 +246,10 @@ const Failures& Plan::run_tile(std::size_t row, Tile tile, std::span<const Outpu
     if (terms == nullptr) {
       transfers_.store(lanes, tile.lanes(), to);
     } else if (pattern == nullptr) {
-      transfers_.store_sums(lanes, terms + offset, tile.rows, tile.width, to);
+      // The next tile of wide rows lies a whole row on, where the processor does not expect it.
+      const bool leaps =
+          tile.width < columns_ && first + tile.width + columns_ <= results[i].size();
+      transfers_.store_sums(lanes, terms + offset, tile.rows, tile.width, to, leaps ? columns_ : 0);
     } else {
       transfers_.store_pattern(pattern, terms + offset, tile.rows, tile.width, to);
     }

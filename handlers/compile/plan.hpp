@@ -81,6 +81,7 @@ class Plan {
   void run_steps(Loops varies, std::size_t lanes);
   void prefetch();
 
+  std::size_t columns_;
   int bits_ = 64;
   Transfers transfers_{};
   std::vector<std::vector<Line>> storage_;

@@ -45,7 +45,7 @@ struct WorkList {
 
 }  // namespace
 
-std::size_t choose_columns(std::span<const Expr> roots, const std::vector<Loop>& loops) {
+Tiling choose_tiling(std::span<const Expr> roots, const std::vector<Loop>& loops) {
   Env<Span> spans;
   spans.set_default([](Expr) { return Span{}; });
   WorkList list;
@@ -61,8 +61,7 @@ std::size_t choose_columns(std::span<const Expr> roots, const std::vector<Loop>&
 
   constexpr double passes_to_start_a_row = 24;
   const auto points = static_cast<double>(count_points(loops));
-  double least = std::numeric_limits<double>::infinity();
-  std::size_t best = 1;
+  Tiling best{1, std::numeric_limits<double>::infinity()};
   std::size_t columns = count_points(loops);
   for (std::size_t cut = 0; cut < extents.size(); ++cut) {
     const double per_row = 1 / static_cast<double>(columns);
@@ -72,7 +71,7 @@ std::size_t choose_columns(std::span<const Expr> roots, const std::vector<Loop>&
       if (span.outer > span.inner) continue;
       cost += passes * (span.inner < cut ? per_row : span.outer >= cut ? per_column : 1);
     }
-    if (cost < least) std::tie(least, best) = std::pair(cost, columns);
+    if (cost < best.passes) best = {columns, cost};
     columns /= extents[cut];
   }
   return best;

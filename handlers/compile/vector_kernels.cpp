@@ -241,7 +241,8 @@ void spread(const void* values, std::size_t rows, std::size_t width, void* lanes
 
 /// Writes `from[i] + term` to `to[i]`, for each i below `width`.
 template <class From>
-HWY_INLINE void store_row(const From* from, Word term, std::size_t width, Word* to) {
+HWY_INLINE void store_row(const From* from, Word term, std::size_t width, Word* to,
+                          std::size_t ahead = 0) {
   constexpr std::size_t worth_aligning = 64;
   const Tag<Word> d;
   const std::size_t step = hn::Lanes(d);
@@ -266,6 +267,10 @@ HWY_INLINE void store_row(const From* from, Word term, std::size_t width, Word* 
     i = step - reinterpret_cast<std::uintptr_t>(to) / sizeof(Word) % step;
   }
   for (; i + 4 * step <= width; i += 4 * step) {
+    if (ahead != 0) {
+      __builtin_prefetch(to + ahead + i, 1);
+      __builtin_prefetch(to + ahead + i + 2 * step, 1);
+    }
     put(d, i, added);
     put(d, i + step, added);
     put(d, i + 2 * step, added);
@@ -281,11 +286,11 @@ void store(const void* lanes, std::size_t count, Word* to) {
 }
 
 template <class Lane>
-void store_sums(const void* lanes, const void* terms, std::size_t rows, std::size_t width,
-                Word* to) {
+void store_sums(const void* lanes, const void* terms, std::size_t rows, std::size_t width, Word* to,
+                std::size_t ahead) {
   for (std::size_t row = 0; row < rows; ++row) {
     store_row(static_cast<const Lane*>(lanes) + row * width, static_cast<const Lane*>(terms)[row],
-              width, to + row * width);
+              width, to + row * width, ahead);
   }
 }
 

@@ -112,6 +112,22 @@ TEST_CASE("a loop nest is tabulated in order, whatever its shape", "[batch]") {
   CHECK((got == want));
 }
 
+TEST_CASE("a large nest is simplified only if no point of it can fail", "[batch]") {
+  const std::string index = "ModularIndexing(i*n + j, n, m)*n + (i*n + j) % n + (i*n + j) // (m*n)";
+  const std::vector<Loop> loops{{"i", 1000}, {"j", 999}};
+  const Point sizes{{"m", 7}, {"n", 999}};
+  std::vector<Word> got(count_points(loops));
+  compiled(index).tabulate(loops, sizes, {got});
+  std::vector<Word> want(got.size());
+  for (Word k = 0; Word & value : want) {
+    value = k % 6993 + k / 6993;
+    ++k;
+  }
+  CHECK((got == want));
+  CHECK_ERROR(compiled(index + " + 0*(1 // (i - 5))").tabulate(loops, sizes, {got}), undefined,
+              "at point 4995: ");
+}
+
 TEST_CASE("a column may outgrow the bounds of its first rows", "[batch]") {
   std::vector<Word> column(6000);
   for (std::size_t i = 0; i < column.size(); ++i) {

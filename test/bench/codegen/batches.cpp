@@ -81,23 +81,28 @@ void time_workload(const Native& native, Workload& workload, std::size_t number,
     columns.push_back({loop.symbol, array});
   }
 
-  std::vector<Word> want;
   std::vector<Word> table(points);
-  const auto contend = [&](const std::string& name, const auto& fill) {
-    std::ranges::fill(table, -1);
-    times[name].push_back(least_time(7, fill) / static_cast<double>(points));
-    if (want.empty()) want = table;
-    // PyTorch's text takes C's remainder of negative numbers, so it is wrong for some expressions.
-    if (table != want && name != "inductor")
-      fail(Errc::invalid_argument, workload.id, ": ", name, " disagrees");
-  };
+  Contenders contenders;
   for (const char* name : {"gcc_nest", "gcc_arrays", "kernel_c", "inductor"}) {
-    auto* const fill = native.function<Table>(concat(name, number));
-    contend(name, [&] { fill(given.data(), pointers.data(), table.data()); });
+    contenders[name] = [&, fill = native.function<Table>(concat(name, number))] {
+      fill(given.data(), pointers.data(), table.data());
+    };
   }
   const Compiled code = compile(workload.expr, workload.analyzer);
-  contend("nest", [&] { code.tabulate(workload.loops, workload.sizes, {table}); });
-  contend("arrays", [&] { code.map(columns, workload.sizes, {table}); });
+  contenders["nest"] = [&] { code.tabulate(workload.loops, workload.sizes, {table}); };
+  contenders["arrays"] = [&] { code.map(columns, workload.sizes, {table}); };
+
+  contenders["gcc_nest"]();
+  const std::vector<Word> want = table;
+  for (const auto& [name, fill] : contenders) {
+    std::ranges::fill(table, -1);
+    fill();
+    // PyTorch's text takes C's remainder of negative numbers, so it is wrong for some expressions.
+    if (table != want && name != "inductor") {
+      fail(Errc::invalid_argument, workload.id, ": ", name, " disagrees");
+    }
+  }
+  race(contenders, static_cast<double>(points), times);
 }
 
 }  // namespace

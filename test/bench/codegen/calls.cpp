@@ -49,21 +49,19 @@ void time_calls(WorkloadList workloads, Times& times) {
   for (std::size_t i = 0; i < workloads.size(); ++i) {
     Workload& workload = *workloads[i];
     const auto run = native.function<Word(const Word*)>(concat("run", i));
-    Word want = 0;
-    times["gcc"].push_back(least_time(15, [&] { want = run(workload.calls.data()); }) /
-                           calls_per_run);
+    const Word want = run(workload.calls.data());
+    Contenders contenders{{"gcc", [&] { run(workload.calls.data()); }}};
     for (const Backend backend : {Backend::jit, Backend::vm}) {
       const auto make = [&] { return compile(workload.expr, workload.analyzer, {{}, backend}); };
-      const Compiled code = make();
       const std::size_t site = (2 * i + static_cast<std::size_t>(backend)) % call_sites.size();
-      Word got = 0;
-      times[std::string(backend_name(backend))].push_back(
-          least_time(
-              15, [&] { got = call_sites[site](code, workload.calls) - static_cast<Word>(site); }) /
-          calls_per_run);
-      if (got != want) fail(Errc::invalid_argument, workload.id, ": the contenders disagree");
+      contenders[std::string(backend_name(backend))] = [&, site, code = make()] {
+        if (call_sites[site](code, workload.calls) - static_cast<Word>(site) != want) {
+          fail(Errc::invalid_argument, workload.id, ": the contenders disagree");
+        }
+      };
       times[backend == Backend::jit ? "compile" : "compile_vm"].push_back(least_time(5, make));
     }
+    race(contenders, calls_per_run, times);
   }
 }
 
