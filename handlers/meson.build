@@ -52,6 +52,7 @@ handlers_layer = static_library(
     'algebra/cost.cpp',
     'algebra/division.cpp',
     'algebra/emit_atoms.cpp',
+    'algebra/emit_shared.cpp',
     'algebra/emit_sums.cpp',
     'algebra/evidence.cpp',
     'algebra/extremum.cpp',

@@ -2,6 +2,7 @@
 // can, and stay opaque when they cannot.
 
 #include <bit>
+#include <cmath>
 
 #include "algebra/rules.hpp"
 #include "algebra/search.hpp"
@@ -94,6 +95,13 @@ Poly truncating(Context& cx, Kind kind, Poly x, Poly d) {
   if (inner != nullptr && inner->op == kind && cx.exact_quotient(inner->operands[1], d)) {
     return cx.scale(truncating(cx, kind, inner->operands[0], d), outside);
   }
+  if (inner != nullptr && inner->op == Kind::trunc_mod && !wants_remainder) {
+    // A digit has one spelling: the quotient first, then the remainder.
+    if (const std::optional<Poly> periods = cx.exact_quotient(inner->operands[1], d)) {
+      const Poly high = truncating(cx, kind, inner->operands[0], d);
+      return cx.scale(truncating(cx, Kind::trunc_mod, high, *periods), outside);
+    }
+  }
   return cx.scale(opaque(cx, kind, x, d), outside);
 }
 
@@ -132,13 +140,54 @@ Poly bitwise(Context& cx, Kind kind, Poly a, Poly b) {
   return opaque(cx, kind, a, b);
 }
 
-/// The integer that a float is known to be exactly.
-std::optional<Poly> whole_value(Context& cx, const Poly& real) {
-  const Node* node = real.node();
-  if (node == nullptr || node->op != Kind::to_float) return std::nullopt;
-  const Bounds ends = bounds(cx, node->operands[0]);
+/// The integer that a float is known to be exactly. Up to 2**53, sums and products do not round.
+std::optional<Poly> whole_value(Context& cx, const Poly& real, int levels = 3) {
   constexpr std::int64_t exact = std::int64_t{1} << 53;
-  return ends.lo >= -exact && ends.hi <= exact ? std::optional(node->operands[0]) : std::nullopt;
+  const Node* node = real.node();
+  if (node == nullptr || levels == 0) return std::nullopt;
+  if (node->form == Form::literal) {
+    const double value = Ring::value_of_literal(*node);
+    if (std::fabs(value) > 0x1p53 || value != std::floor(value)) return std::nullopt;
+    return constant(static_cast<std::int64_t>(value));
+  }
+  std::optional<Poly> whole;
+  if (node->op == Kind::to_float) {
+    whole = node->operands[0];
+  } else if ((node->op == Kind::add || node->op == Kind::mul) && node->operands.size() == 2) {
+    const std::optional<Poly> a = whole_value(cx, node->operands[0], levels - 1);
+    const std::optional<Poly> b = a ? whole_value(cx, node->operands[1], levels - 1) : a;
+    if (b) whole = node->op == Kind::add ? cx.add(*a, *b) : product(cx, *a, *b);
+  }
+  const Bounds ends = whole ? bounds(cx, *whole) : Bounds{};
+  return ends.lo >= -exact && ends.hi <= exact ? whole : std::nullopt;
+}
+
+/// Dense means that the strides can be chained: 1, then each one times its size. Sizes of 1 drop
+/// out.
+std::optional<Poly> density(Context& cx, std::span<const Poly> all) {
+  const std::size_t rank = all.size() / 2;
+  detail::SmallVector<std::size_t, 8> left;
+  std::int64_t least_size = 2;
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (all[axis].is(1)) continue;
+    left.push_back(axis);
+    least_size = std::min(least_size, bounds(cx, all[axis]).lo);
+  }
+  if (least_size < 1) return std::nullopt;
+  for (Poly covered = constant(1); !left.empty(); left.pop_back()) {
+    auto* const next =
+        std::ranges::find(left, covered, [&](std::size_t axis) { return all[rank + axis]; });
+    if (next == left.end()) {
+      const bool broken =
+          least_size == 2 && std::ranges::all_of(left, [&](std::size_t axis) {
+            return is_evident(cx, comparison(cx, Kind::ne, all[rank + axis], covered));
+          });
+      return broken ? std::optional(constant(0)) : std::nullopt;
+    }
+    covered = product(cx, covered, all[*next]);
+    *next = left.back();
+  }
+  return constant(1);
 }
 
 /// A rounding of a quotient that is small enough for the float to fall on the right side.
@@ -217,6 +266,10 @@ Poly apply(Context& cx, Kind kind, Type type, std::span<const Poly> operands) {
     case Kind::bitwise_or:
     case Kind::bitwise_xor:
       return bitwise(cx, kind, operands[0], operands[1]);
+    case Kind::is_non_overlapping_and_dense_indicator: {
+      const std::optional<Poly> dense = density(cx, operands);
+      return dense ? *dense : opaque(cx, kind, type, operands);
+    }
     default:
       return on_floats(cx, kind, type, operands);
   }

@@ -138,8 +138,10 @@ class Divider {
       if (step.modulus % d == 0) {
         reduced.add(step.residue, nullptr);
       } else {
-        // -1 and 1 are the same residue of 2.
-        reduced.add(d == 2 ? 1 : term.coefficient % d, term.node);
+        // -1 and 1 are the same residue of 2, and a power has its base's.
+        const auto factors = term.node->factors;
+        reduced.add(d == 2 ? 1 : term.coefficient % d,
+                    d == 2 && factors.front() == factors.back() ? factors.front() : term.node);
       }
     }
     const Poly smaller = cx_.finish(reduced);
@@ -244,6 +246,10 @@ class Divider {
   }
 
   Poly by_polynomial(const Poly& x, const Poly& d) {
+    if (const Node* inner = x.node();
+        inner != nullptr && inner->form == Form::remainder && inner->operands[1] == d) {
+      return resolved(x, d, constant(0));
+    }
     const auto [whole, rest] = cx_.divide(x, d);
     if (rest.is(0)) return resolved(x, d, whole);
     if (const Poly common = shared_factor(cx_, rest, d); !common.is(1)) {
@@ -282,6 +288,10 @@ class Divider {
   /// The quotient, if it is proved to be a small constant.
   std::optional<Poly> small_quotient(const Poly& x, const Poly& d) {
     const Bounds ends = bounds(cx_, x);
+    if (const Bounds sizes = bounds(cx_, d); sizes.lo > 0 && sizes.has_hi()) {
+      const std::optional<std::int64_t> period = single_period(ends, sizes.lo);
+      if (period && period == single_period(ends, sizes.hi)) return constant(*period);
+    }
     if (ends.hi >= 0 && is_reduced(x, d)) return constant(0);
     if (ends.lo < 0 && is_reduced(cx_.add(x, d), d)) return constant(-1);
     // With terms in common, as in (3*n + 1) // (2*n), their ratio is the likely answer.

@@ -4,10 +4,6 @@
 namespace symwalk::algebra {
 namespace {
 
-bool is_absolute_value(Context& cx, const Node& node) {
-  return node.operands.size() == 2 && cx.add(node.operands[0], node.operands[1]).is(0);
-}
-
 bool mostly_negative(const Poly& p) {
   return 2 * static_cast<std::size_t>(std::ranges::count_if(
                  p.terms, [](const Term& term) { return term.coefficient < 0; })) >
@@ -49,8 +45,7 @@ Emitter::Built Emitter::new_atom(const Node& node) {
               plain.cost};
     }
     case Form::maximum:
-      if (is_absolute_value(cx_, node))
-        return make(Kind::abs, {integer(operands[mostly_negative(operands[0]) ? 1 : 0])});
+
       return extremum(node, 1, {});
     case Form::choice:
       return choice(node);
@@ -66,14 +61,16 @@ Emitter::Built Emitter::new_atom(const Node& node) {
     built.push_back((*this)(operand, node.form == Form::opaque ? type_of(operand) : Type::boolean));
   }
   if (node.form == Form::opaque) return make(node.op, built);
-  if (node.form != Form::negation)
-    return make(node.form == Form::all ? Kind::and_ : Kind::or_, built);
+  if (node.form != Form::negation) return junction(node, built);
   const Expr inner = built[0].expr;
   if (inner.kind() != Kind::eq) return make(Kind::not_, built);
   return {program_.apply(Kind::ne, {inner.operand(0), inner.operand(1)}), built[0].cost};
 }
 
 Emitter::Built Emitter::quotient(const Poly& x, const Poly& d) {
+  if (style_.negative_divisors && d.is_constant() && d.constant > 0 && mostly_negative(x)) {
+    return make(Kind::floordiv, {integer(cx_.negate(x)), number(-d.constant)});
+  }
   const Built bottom = integer(d);
   const Built down = make(Kind::floordiv, {integer(x), bottom});
   if (!style_.ceildiv || bounds(cx_, d).lo < 0) return down;
@@ -81,30 +78,78 @@ Emitter::Built Emitter::quotient(const Poly& x, const Poly& d) {
   return weight_of(top) < weight_of(x) ? make(Kind::ceildiv, {integer(top), bottom}) : down;
 }
 
-Emitter::Built Emitter::extremum(const Node& node, int sign, const Poly& offset) {
-  Builts built;
+Emitter::Built Emitter::extremum(const Node& node, std::int64_t scale, const Poly& offset) {
+  Polys operands;
   for (const Poly& operand : node.operands)
-    built.push_back(integer(cx_.combine(operand, sign, offset, 1)));
+    operands.push_back(cx_.combine(operand, scale, offset, 1));
+  if (scale > 0 && operands.size() == 2 && cx_.add(operands[0], operands[1]).is(0)) {
+    return make(Kind::abs, {integer(operands[mostly_negative(operands[0]) ? 1 : 0])});
+  }
+  Builts built;
+  for (const Poly& operand : operands) built.push_back(integer(operand));
   std::ranges::sort(built,
                     [](const Built& a, const Built& b) { return compare(a.expr, b.expr) < 0; });
-  return make(sign > 0 ? Kind::maximum : Kind::minimum, built);
+  return make(scale > 0 ? Kind::maximum : Kind::minimum, built);
+}
+
+// -(x % d) is -x % -d, and for d > 0, d - 1 - x % d is (-x - 1) % d.
+std::optional<Emitter::Built> Emitter::negated_remainder(const Node& node, const Poly& offset) {
+  const Poly& x = node.operands[0];
+  const Poly& d = node.operands[1];
+  if (!d.is_constant() || d.constant <= 0) return std::nullopt;
+  if (offset.is(0) && style_.truncating && mostly_negative(x) && bounds(cx_, x).lo >= 0) {
+    return make(Kind::trunc_mod, {integer(cx_.negate(x)), integer(d)});
+  }
+  if (offset.is(0) && style_.negative_divisors) {
+    const Poly top = remainder(cx_, cx_.negate(x), d);
+    if (top.node() == nullptr || top.node()->form != Form::remainder ||
+        top.node()->operands[1] != d)
+      return std::nullopt;
+    return make(Kind::mod, {integer(top.node()->operands[0]), number(-d.constant)});
+  }
+  Node* const mirror =
+      offset.is(d.constant - 1) ? remainder(cx_, cx_.complement(x), d).node() : nullptr;
+  return mirror == nullptr ? std::nullopt : std::optional(integer(mirror->poly()));
+}
+
+std::optional<Emitter::Built> Emitter::with_inside(const Node& node, int sign, const Poly& offset) {
+  const std::span<const Poly> operands = node.operands;
+  if (node.form == Form::maximum) return extremum(node, sign, offset);
+  if (node.form == Form::remainder)
+    return sign < 0 ? negated_remainder(node, offset) : std::nullopt;
+  if (node.form == Form::choice) {
+    const auto arm = [&](std::size_t i) {
+      return integer(cx_.combine(operands[i], sign, offset, 1));
+    };
+    const Built yes = arm(1);
+    const Built no = arm(2);
+    return where(operands[0], yes, no);
+  }
+  const Poly& x = operands[0];
+  const Poly& d = operands[1];
+  if (node.form == Form::opaque) {
+    // C's division is odd.
+    if (!offset.is(0)) return std::nullopt;
+    return make(node.op, {integer(cx_.scale(x, sign)), integer(d)});
+  }
+  const bool promising = sign > 0 || !offset.is(0) || mostly_negative(x) || x.size() > 1 ||
+                         style_.negative_divisors ||
+                         (x.size() == 1 && x.terms[0].node->form == Form::maximum);
+  if (!promising || bounds(cx_, d).lo < 0) return std::nullopt;
+  return quotient(cx_.add(sign > 0 ? x : cx_.add(cx_.complement(x), d), cx_.multiply(offset, d)),
+                  d);
 }
 
 std::optional<Emitter::Piece> Emitter::absorbing(Node& node, int sign, const Poly& offset) {
-  const bool extremal = node.form == Form::maximum;
-  if (!extremal && node.form != Form::quotient) return std::nullopt;
+  if (!node.is_division() && node.form != Form::maximum && node.form != Form::choice &&
+      node.op != Kind::trunc_div && node.op != Kind::trunc_mod) {
+    return std::nullopt;
+  }
   // Without an offset this is asked only for the negated atom, which is remembered beside it.
   const std::uint32_t key = 2 * node.index + 1;
   if (const Built* known = offset.is(0) ? atoms_.get(key) : nullptr) return Piece{*known};
   if (!offset.is(0) && !cx_.step()) return std::nullopt;
-  std::optional<Built> built;
-  if (extremal) {
-    built = extremum(node, sign, offset);
-  } else if (const Poly& d = node.operands[1]; bounds(cx_, d).lo >= 0) {
-    const Poly& x = node.operands[0];
-    const Poly top = cx_.add(sign > 0 ? x : cx_.add(cx_.complement(x), d), cx_.multiply(offset, d));
-    if (sign > 0 || !offset.is(0) || mostly_negative(x) || x.size() > 1) built = quotient(top, d);
-  }
+  const std::optional<Built> built = with_inside(node, sign, offset);
   if (!built) return std::nullopt;
   if (offset.is(0)) atoms_.push(key, *built);
   return Piece{*built};
@@ -173,7 +218,15 @@ Emitter::Built Emitter::choice(const Node& node) {
   if (node.type == Type::boolean && negation(cx_, node.operands[1]) == node.operands[2]) {
     return make(Kind::eq, {pairs[1], pairs[0]});
   }
-  return make(Kind::where, {pairs[1], pairs[0], last});
+  return node.operands[2] == rest ? where(node.operands[0], pairs[0], last)
+                                  : where(pairs[1], pairs[0], last);
+}
+
+Emitter::Built Emitter::where(const Poly& condition, const Built& yes, const Built& no) {
+  const Built plain = (*this)(condition, Type::boolean);
+  if (condition.terms[0].node->form != Form::all) return where(plain, yes, no);
+  const Built opposite = (*this)(negation(cx_, condition), Type::boolean);
+  return opposite.cost < plain.cost ? where(opposite, no, yes) : where(plain, yes, no);
 }
 
 }  // namespace symwalk::algebra

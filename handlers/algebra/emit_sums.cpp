@@ -223,12 +223,29 @@ Poly Emitter::with_equations(Poly p) {
   return p;
 }
 
+std::optional<Emitter::Built> Emitter::inside_extremum(const Poly& p) {
+  constexpr std::size_t most = 4;
+  for (const Term& term : p.size() <= most ? p.terms : std::span<const Term>()) {
+    const Node& node = *term.node;
+    if (node.form != Form::maximum || node.operands.size() > most || p.size() == 1) continue;
+    const Poly rest = cx_.subtract(p, cx_.term(term.coefficient, term.node));
+    const bool cancels = std::ranges::any_of(node.operands, [&](const Poly& operand) {
+      return coefficient_of(operand, *rest.terms[0].node) != 0;
+    });
+    if (cancels && weight_of(rest) < weights::other && cx_.step())
+      return extremum(node, term.coefficient, rest);
+  }
+  return std::nullopt;
+}
+
 Emitter::Built Emitter::integer(const Poly& given) {
   const Poly p = style_.equations ? with_equations(given) : given;
   if (p.is_constant()) return number(p.constant);
   Pieces pieces;
   collect(p, pieces);
-  return sum(pieces);
+  const Built apart = sum(pieces);
+  const std::optional<Built> inside = style_.factored ? inside_extremum(p) : std::nullopt;
+  return inside && inside->cost < apart.cost ? *inside : apart;
 }
 
 }  // namespace symwalk::algebra

@@ -15,6 +15,8 @@ class Emitter {
     /// Spellings that are used only where the input used them.
     bool modular_indexing = false;
     bool ceildiv = false;
+    bool negative_divisors = false;
+    bool truncating = false;
   };
   struct Built {
     Expr expr;
@@ -41,6 +43,8 @@ class Emitter {
 
   // emit_sums.cpp
   Built integer(const Poly& p);
+  /// `p` with all its other terms moved inside a maximum, if some cancel there.
+  std::optional<Built> inside_extremum(const Poly& p);
   Built sum(Pieces& pieces);
   Piece product(std::int64_t coefficient, Builts& factors);
   Piece term(const Term& term);
@@ -55,10 +59,19 @@ class Emitter {
   Built new_atom(const Node& node);
   /// `sign*node + offset` with both moved inside, for the atoms that allow it.
   std::optional<Piece> absorbing(Node& node, int sign, const Poly& offset);
-  Built extremum(const Node& node, int sign, const Poly& offset);
+  Built extremum(const Node& node, std::int64_t scale, const Poly& offset);
   Built quotient(const Poly& x, const Poly& d);
   Built comparison(Form form, const Poly& p);
   Built choice(const Node& node);
+  Built where(const Poly& condition, const Built& yes, const Built& no);
+  std::optional<Built> with_inside(const Node& node, int sign, const Poly& offset);
+  std::optional<Built> negated_remainder(const Node& node, const Poly& offset);
+
+  // emit_shared.cpp
+  /// A Where, moved inside what its arms have in common.
+  Built where(const Built& condition, const Built& yes, const Built& no);
+  /// An And or an Or, with comparisons that share a side made one.
+  Built junction(const Node& node, Builts& clauses);
 
   Context& cx_;
   Program& program_;

@@ -37,6 +37,79 @@ void sort_operands(Polys& operands) {
   }
 }
 
+bool is_covered(Context& cx, const Poly& candidate, std::span<const Poly> others) {
+  return std::ranges::any_of(others, [&](const Poly& other) {
+    const Poly gap = cx.subtract(other, candidate);
+    // A search cannot see through C's quotient, but the remainder that it leaves has bounds.
+    const bool truncates = std::ranges::any_of(
+        gap.terms, [](const Term& term) { return term.node->op == Kind::trunc_div; });
+    return is_nonnegative(cx, truncates ? recombine(cx, gap) : gap);
+  });
+}
+
+const Term* find_choice(const Poly& p) {
+  const auto found =
+      std::ranges::find(p.terms, Form::choice, [](const Term& term) { return term.node->form; });
+  return found == p.terms.end() ? nullptr : &*found;
+}
+
+/// `p` where the choice that is its term takes that arm.
+Poly in_arm(Context& cx, const Poly& p, const Term& term, std::size_t arm) {
+  return cx.combine(p, 1, cx.subtract(term.node->operands[arm + 1], term.node->poly()),
+                    term.coefficient);
+}
+
+/// An equal of `p` wherever either is above all the `others`. Any depth of minima, maxima and
+/// choices may lie between: Max(a, Min(b, Max(c, d))) is Max(a, Min(b, d)) if c <= a.
+Poly trimmed(Context& cx, const Poly& p, std::span<const Poly> others) {
+  if (weight_of(p) < weights::other || !cx.step()) return p;
+  const Context::Deeper deeper(cx);
+  for (const int sign : {1, -1}) {
+    Polys parts;
+    flatten_into(cx, cx.scale(p, sign), parts);
+    if (parts.size() == 1 || parts.size() > few) continue;
+    Polys kept;
+    for (const Poly& part : parts) {
+      if (sign > 0 && is_covered(cx, part, others)) continue;
+      kept.push_back(cx.scale(trimmed(cx, cx.scale(part, sign), others), sign));
+    }
+    if (kept.empty()) return parts[0];
+    return std::ranges::equal(kept, parts) ? p : cx.scale(maximum(cx, kept), sign);
+  }
+  const Term* const term = find_choice(p);
+  if (term == nullptr) return p;
+  return choice(cx, Type::integer, term->node->operands[0],
+                [&](std::size_t arm) { return trimmed(cx, in_arm(cx, p, *term, arm), others); });
+}
+
+/// A lighter maximum, from looking inside the minima and choices among its operands.
+std::optional<Poly> through_operands(Context& cx, Polys operands) {
+  double weight = weights::other * static_cast<double>(operands.size() - 1);
+  for (const Poly& operand : operands) weight += weight_of(operand);
+  for (std::size_t turn = 0; turn < operands.size(); ++turn) {
+    std::rotate(operands.begin(), operands.begin() + 1, operands.end());
+    const Poly own = operands[0];
+    const Term* const term = find_choice(own);
+    if (term != nullptr && cx.step()) {
+      const Poly inside = choice(cx, Type::integer, term->node->operands[0], [&](std::size_t) {
+        Polys now;
+        for (const Poly& operand : operands) now.push_back(rebuild(cx, operand));
+        return maximum(cx, now);
+      });
+      if (weight_of(inside) < weight - weights::other / 2) return inside;
+    }
+    const auto is_nested = [](const Term& each) {
+      return each.node->depth > 1 &&
+             (each.node->form == Form::maximum || each.node->form == Form::choice);
+    };
+    if (std::ranges::none_of(own.terms, is_nested)) continue;
+    operands[0] = trimmed(cx, own, operands.from(1));
+    if (weight_of(operands[0]) < weight_of(own) - weights::other / 2) return maximum(cx, operands);
+    operands[0] = own;
+  }
+  return std::nullopt;
+}
+
 void drop_dominated(Context& cx, Polys& operands) {
   const Poly floor = std::ranges::max(operands, {}, [&](const Poly& p) {
     const Bounds ends = bounds(cx, p);
@@ -53,14 +126,12 @@ void drop_dominated(Context& cx, Polys& operands) {
     const Poly candidate = operands[i];
     std::swap(operands[i], operands.back());
     const std::span<const Poly> others(operands.data(), operands.size() - 1);
-    const auto covers = [&](const Poly& other) {
-      return is_nonnegative(cx, cx.subtract(other, candidate));
-    };
+
     // Max(a, -a, 0): the larger of two is at least their mean.
     const bool by_mean =
         others.size() == 2 &&
         bounds(cx, cx.combine(cx.add(others[0], others[1]), 1, candidate, -2)).lo >= -1;
-    if (by_mean || std::ranges::any_of(others, covers)) {
+    if (by_mean || is_covered(cx, candidate, others)) {
       operands.pop_back();
     } else {
       std::swap(operands[i], operands.back());
@@ -133,9 +204,25 @@ std::optional<Poly> under_one_division(Context& cx, const Polys& operands) {
   return quotient(cx, maximum(cx, tops), *divisor);
 }
 
+/// C's quotient by d > 0 is odd, and rises with its numerator.
+std::optional<Poly> under_one_truncation(Context& cx, const Polys& operands) {
+  Polys tops;
+  const Poly* divisor = nullptr;
+  for (const Poly& p : operands) {
+    if (p.size() != 1 || p.constant != 0) return std::nullopt;
+    const auto& [sign, node] = p.terms[0];
+    if (node->op != Kind::trunc_div || std::abs(sign) != 1 ||
+        (divisor != nullptr && *divisor != node->operands[1]))
+      return std::nullopt;
+    divisor = &node->operands[1];
+    tops.push_back(cx.scale(node->operands[0], sign));
+  }
+  if (divisor == nullptr || bounds(cx, *divisor).lo < 0) return std::nullopt;
+  return apply(cx, Kind::trunc_div, Type::integer, std::array{maximum(cx, tops), *divisor});
+}
+
 /// Max(Min(a, b), Min(a, c)) is Min(a, Max(b, c)).
-std::optional<Poly> distributed(Context& cx, const Polys& operands) {
-  if (operands.size() != 2) return std::nullopt;
+std::optional<Poly> distributed(Context& cx, const std::array<Poly, 2>& operands) {
   std::array<Polys, 2> lists;
   for (std::size_t i = 0; i < 2; ++i) flatten_into(cx, cx.negate(operands[i]), lists[i]);
   Polys shared;
@@ -153,6 +240,27 @@ std::optional<Poly> distributed(Context& cx, const Polys& operands) {
   return cx.negate(maximum(cx, shared));
 }
 
+std::optional<Poly> with_a_pair_distributed(Context& cx, const Polys& operands) {
+  const auto is_minimum = [](const Poly& p) {
+    return std::ranges::any_of(p.terms, [](const Term& term) {
+      return term.node->form == Form::maximum && term.coefficient < 0;
+    });
+  };
+  for (std::size_t i = 0; i < operands.size() && operands.size() <= few; ++i) {
+    for (std::size_t j = i + 1; j < operands.size() && is_minimum(operands[i]); ++j) {
+      const std::optional<Poly> one =
+          is_minimum(operands[j]) ? distributed(cx, {operands[i], operands[j]}) : std::nullopt;
+      if (!one) continue;
+      Polys fewer = operands;
+      fewer[i] = *one;
+      fewer[j] = operands.back();
+      fewer.pop_back();
+      return fewer.size() == 1 ? *one : maximum(cx, fewer);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Poly maximum(Context& cx, std::span<const Poly> given) {
@@ -163,7 +271,11 @@ Poly maximum(Context& cx, std::span<const Poly> given) {
   if (operands.size() > 1) drop_dominated(cx, operands);
   if (operands.size() == 1) return operands[0];
   if (const std::optional<Poly> merged = under_one_division(cx, operands)) return *merged;
-  if (const std::optional<Poly> merged = distributed(cx, operands)) return *merged;
+  if (const std::optional<Poly> merged = under_one_truncation(cx, operands)) return *merged;
+  if (const std::optional<Poly> merged = with_a_pair_distributed(cx, operands)) return *merged;
+  if (!cx.eager && operands.size() <= few) {
+    if (const std::optional<Poly> lighter = through_operands(cx, operands)) return *lighter;
+  }
 
   Poly outside = shared_part(cx, operands);
   for (Poly& operand : operands) operand = cx.subtract(operand, outside);

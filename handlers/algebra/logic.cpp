@@ -135,6 +135,17 @@ std::optional<Poly> without_choice(Context& cx, const Poly& condition, const Pol
   return std::nullopt;
 }
 
+/// A comparison of something with two values, as a polynomial that is 1 where it holds and else 0.
+std::optional<Poly> as_indicator(Context& cx, const Node& condition) {
+  const Form form = condition.form;
+  if (form != Form::nonnegative && form != Form::zero && form != Form::nonzero) return std::nullopt;
+  const Poly& p = condition.operands[0];
+  const Bounds ends = bounds(cx, p);
+  if (ends == Bounds{-1, 0}) return form == Form::nonzero ? cx.negate(p) : p.offset(1);
+  if (ends != Bounds{0, 1} || form == Form::nonnegative) return std::nullopt;
+  return form == Form::nonzero ? p : cx.negate(p).offset(1);
+}
+
 std::optional<Poly> as_junction(Context& cx, const Poly& condition, const Poly& yes,
                                 const Poly& no) {
   if (!yes.is_constant() && !no.is_constant()) return std::nullopt;
@@ -258,6 +269,10 @@ Poly choice(Context& cx, Type type, const Poly& condition, const Poly& yes, cons
   if (const auto one = with_one_condition(cx, type, opposite, no, yes)) return *one;
   Poly shared;
   if (type == Type::integer) {
+    if (const auto one =
+            yes.same_terms(no) ? as_indicator(cx, *condition.terms[0].node) : std::nullopt) {
+      return cx.combine(no, 1, *one, plus(yes.constant, -no.constant));
+    }
     if (const std::optional<Poly> plain =
             cx.step() ? without_choice(cx, condition, yes, no) : std::nullopt)
       return *plain;

@@ -14,14 +14,17 @@ class Recombiner {
   std::optional<Poly> improved() {
     std::uint64_t seen = 0;
     std::uint64_t repeated = 0;
+    int maxima = 0;
     for (const Term& term : p_.terms) {
+      maxima += term.node->form == Form::maximum ? 1 : 0;
       repeated |= seen & term.node->symbols;
       seen |= term.node->symbols;
     }
     for (Node* atom : Ring::atoms_of(p_)) {
       const bool has_company = (atom->symbols & repeated) != 0;
       const bool wanted = atom->is_division() || atom->form == Form::choice ||
-                          atom->op == Kind::trunc_mod || atom->op == Kind::trunc_div;
+                          atom->op == Kind::trunc_mod || atom->op == Kind::trunc_div ||
+                          (atom->form == Form::maximum && maxima > 1);
       // A quotient alone can still vanish, if a fact gives its remainder.
       if (wanted &&
           (has_company || (atom->form == Form::quotient && !cx_.facts.empty() && !cx_.eager))) {
@@ -44,13 +47,15 @@ class Recombiner {
   bool tried(const Candidate& each) {
     switch (each.atom->form) {
       case Form::remainder:
-        return unfold_remainder(each) || join_digits(each);
+        return unfold_remainder(each) || join_digits(each) || fold_digit(each);
       case Form::quotient:
-        return fold_quotient(each);
+        return fold_quotient(each) || swap_halves(each);
+      case Form::maximum:
+        return merge_maxima(each);
       case Form::choice:
         return merge_choices(each);
       default:
-        return fold_truncation(each);
+        return fold_truncation(each) || (each.atom->op == Kind::trunc_mod && fold_digit(each));
     }
   }
 
@@ -121,6 +126,68 @@ class Recombiner {
       if (lighter_with(low.multiple,
                        cx_.subtract(remainder(cx_, whole, cx_.multiply(a, b)), digits)))
         return true;
+    }
+    return false;
+  }
+
+  /// a*(z // a % b) is z % (a*b) - z % a: for b > 0, and in C's division for any b.
+  bool fold_digit(const Candidate& each) {
+    const bool floored = each.atom->form == Form::remainder;
+    const Node* const high = each.atom->operands[0].node();
+    if (high == nullptr || (floored ? high->form != Form::quotient : high->op != Kind::trunc_div))
+      return false;
+    const Poly& a = high->operands[1];
+    const Poly& b = each.atom->operands[1];
+    const Poly period = cx_.multiply(a, b);
+    const bool has_partner = std::ranges::any_of(candidates_, [&](const Candidate& other) {
+      return other.atom != each.atom && other.atom->form == each.atom->form &&
+             other.atom->op == each.atom->op &&
+             (other.atom->operands[1] == period || (!floored && other.atom->operands[1] == a));
+    });
+    const std::optional<Poly> count =
+        has_partner ? cx_.exact_quotient(each.multiple, a) : std::nullopt;
+    if (!count || (floored && bounds(cx_, b).lo < 0)) return false;
+    const auto rest = [&](const Poly& d) {
+      const Poly& z = high->operands[0];
+      return floored ? remainder(cx_, z, d)
+                     : apply(cx_, Kind::trunc_mod, Type::integer, std::array{z, d});
+    };
+    const Poly whole = rest(period);
+    return lighter_with(*count, division_identity(whole, a, each.atom->poly(), rest(a)));
+  }
+
+  /// z // 2 + (z + 1) // 2 is z.
+  bool swap_halves(const Candidate& each) {
+    const Poly& z = each.atom->operands[0];
+    if (!each.atom->operands[1].is(2) || !each.multiple.is_constant()) return false;
+    const bool twin = std::ranges::any_of(candidates_, [&](const Candidate& other) {
+      return other.atom != each.atom && other.atom->form == Form::quotient &&
+             other.atom->operands[1].is(2) && other.atom->operands[0].same_terms(z);
+    });
+    if (!twin && (cx_.eager || !shares_term_with(z, each.multiple))) return false;
+    const Poly both = cx_.add(each.atom->poly(), quotient(cx_, z.offset(1), constant(2)));
+    return lighter_with(each.multiple, cx_.subtract(z, both));
+  }
+
+  /// Max(a + t, b + t) is Max(a, b) + t. With t = -a - b, that relates a minimum to its maximum.
+  bool merge_maxima(const Candidate& each) {
+    constexpr std::size_t most = 4;
+    const std::span<const Poly> own = each.atom->operands;
+    for (const Candidate& other : candidates_) {
+      const std::span<const Poly> theirs = other.atom->operands;
+      if (other.atom == each.atom || other.atom->form != Form::maximum ||
+          theirs.size() != own.size() || own.size() > most ||
+          (other.atom->symbols & each.atom->symbols) == 0)
+        continue;
+      for (const Poly& partner : theirs) {
+        const Poly shift = cx_.subtract(own[0], partner);
+        const bool shifted = std::ranges::all_of(own.subspan(1), [&](const Poly& operand) {
+          return std::ranges::find(theirs, cx_.subtract(operand, shift)) != theirs.end();
+        });
+        if (!shifted) continue;
+        const Poly equal = cx_.add(other.atom->poly(), shift);
+        if (lighter_with(each.multiple, cx_.subtract(equal, each.atom->poly()))) return true;
+      }
     }
     return false;
   }

@@ -26,6 +26,12 @@ struct Survey {
   Cost otherwise(const Site& site, std::span<const Cost> operands) {
     style.modular_indexing = style.modular_indexing || site.kind == Kind::modular_indexing;
     style.ceildiv = style.ceildiv || site.kind == Kind::ceildiv;
+    style.truncating = style.truncating || site.kind == Kind::trunc_mod;
+    if (site.kind == Kind::floordiv || site.kind == Kind::mod) {
+      const Expr divisor = site.node.operand(1);
+      style.negative_divisors = style.negative_divisors || (divisor.kind() == Kind::constant &&
+                                                            divisor.value().integer().sign() < 0);
+    }
     Cost total = own_cost(site.node);
     for (const Cost& operand : operands) total = total + operand;
     return total;

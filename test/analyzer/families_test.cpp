@@ -142,7 +142,8 @@ void for_each_layout(const auto& check) {
 }  // namespace
 
 TEST_CASE("each case is answered soundly, and as well as its label", "[analyzer]") {
-  std::ifstream file(concat(CASES_FOLDER, '/', GENERATE("algebra", "indexing", "logic"), ".jsonl"));
+  std::ifstream file(
+      concat(CASES_FOLDER, '/', GENERATE("algebra", "indexing", "logic", "variants"), ".jsonl"));
   REQUIRE(file.is_open());
   for (std::string text; std::getline(file, text);) {
     INFO(text);

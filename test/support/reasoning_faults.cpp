@@ -58,7 +58,11 @@ class Reasoning {
         point[(*found)[i].symbol.text()] = to_value((*found)[i].value);
       }
       const Outcome outcome = subject_.meaning.at(point);
-      require(outcome.too_big || (query_.admits(point) && outcome.value && !outcome.is_true()),
+      const bool unknown =
+          outcome.too_big || std::ranges::any_of(query_.facts, [&](const auto& fact) {
+            return reference::Expression(fact, query_.types()).at(point).too_big;
+          });
+      require(unknown || (query_.admits(point) && outcome.value && !outcome.is_true()),
               reference::to_text(point), " is no counterexample");
     }
     if (!is_comparison(expr_.kind()) || !variable_.valid()) return;
