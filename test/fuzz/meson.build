@@ -1,7 +1,7 @@
 executable('campaign', 'campaign.cpp', dependencies: support_dep, build_by_default: false)
 
 # These link only under Clang; `./dev fuzz` builds them.
-fuzzers = {'parser': symwalk_dep, 'query': support_dep}
+fuzzers = {'guard_log': symwalk_dep, 'parser': symwalk_dep, 'query': support_dep}
 if has_tools
   fuzzers += {'batch': batch_dep}
 endif
