@@ -100,7 +100,7 @@ TEST_CASE("the printed C and Python accept what the guards do", "[GuardSet]") {
     for (const Word k : {-3, 0, 4}) {
       for (const char* x : {"2.0", "-1.0", "49.0", "NAN", "INFINITY"}) {
         const std::string call = concat("check_guards(", a, ", 3, ", k, ", ", x, ')');
-        c += concat("  printf(\"%d\\n\", ", call, ");\n");
+        c += concat(R"(  printf("%d\n", )", call, ");\n");
         python += concat("print(int(", call, "))\n");
         const bool passes = a == 6 && k == -3 && x == std::string_view("2.0");
         CHECK(checker({a, 3, k, real_to_word(std::stod(x))}) == passes);

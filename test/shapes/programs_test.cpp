@@ -48,6 +48,7 @@ struct Instruction {
 };
 
 struct Stop {};
+constexpr Plain stopped = -1;
 
 Plain floordiv(Plain a, Plain b) {
   if (b == 0) throw Stop{};
@@ -105,8 +106,10 @@ std::vector<Plain> run(const std::vector<Instruction>& program, std::vector<Int>
       // clang-format on
     }
   } catch (const Stop&) {
+    path.push_back(stopped);
   } catch (const Error& error) {
     if (error.code() != Errc::undefined && error.code() != Errc::contradiction) throw;
+    path.push_back(stopped);
   }
   path.push_back(static_cast<Plain>(at));
   return path;

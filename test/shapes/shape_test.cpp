@@ -69,6 +69,7 @@ TEST_CASE("the standard functions give PyTorch's sizes", "[shape rules]") {
   CHECK(result_of({"max_pool", {{"kernel_size", {3, 2}}}}, {{8, 10, 7}}) == "[8, 3, 3]");
   CHECK(result_of({"reshape", {{"shape", {-1, 4}}}}, {{2, 3, 4}}) == "[6, 4]");
   CHECK(result_of({"cat", {{"dim", {-1}}}}, {{2, 3}, {2, 0}, {2, 4}}) == "[2, 7]");
+  CHECK(result_of({"cat", {{"dim", {1}}}}, {{0}, {2, 3}, {0}}) == "[2, 3]");
   CHECK(result_of({"transpose", {{"dim0", {0}}, {"dim1", {-1}}}}, {{2, 3, 4}}) == "[4, 3, 2]");
   CHECK(result_of({"permute", {{"dims", {1, 2, 0}}}}, {{2, 3, 4}}) == "[3, 4, 2]");
   CHECK(result_of({"sum", {{"dim", {0, -1}}, {"keepdim", {1}}}}, {{2, 3, 4}}) == "[1, 3, 1]");
@@ -78,6 +79,8 @@ TEST_CASE("the standard functions give PyTorch's sizes", "[shape rules]") {
   CHECK_ERROR(result_of({"matmul"}, {{2, 3}, {4, 5}}), invalid_argument, "inner sizes");
   CHECK_ERROR(result_of({"matmul"}, {{2, 3}}), arity, "at least 2");
   CHECK_ERROR(result_of({"convolution"}, {{1, 3, 2}, {4, 3, 3}}), invalid_argument, "must fit");
+  CHECK_ERROR(result_of({"convolution", {{"padding", {2}}}}, {{1, 3, 0}, {4, 3, 1}}),
+              invalid_argument, "empty");
   CHECK_ERROR(result_of({"view", {{"shape", {-1, 0}}}}, {{0}}), invalid_argument, "any size");
   CHECK_ERROR(result_of({"view", {{"shape", {-1, -1}}}}, {{4}}), invalid_argument, "only one");
   CHECK_ERROR(result_of({"view", {{"shape", {-1, 3}}}}, {{4}}), invalid_argument, "divide");

@@ -94,6 +94,19 @@ TEST_CASE("arithmetic agrees with the reference, concrete and symbolic", "[SymIn
   }
 }
 
+TEST_CASE("arithmetic uses up temporaries, and leaves named values alone", "[SymInt]") {
+  ShapeEnv env;
+  const SymInt n = env.create_symbol("n", 6);
+  SymInt total = n;
+  total += total;
+  total = (total + least) - (n + least) * 1;
+  CHECK(((++total).hint() == 7 && n.hint() == 6));
+  SymInt large = most;
+  CHECK_ERROR(large += 1, overflow, "64 bits");
+  CHECK_ERROR((n + 1) * (SymInt(least) - 1), overflow, "64 bits");
+  CHECK(large.is(most));
+}
+
 TEST_CASE("comparisons of concrete values are concrete", "[SymInt]") {
   for (const std::int64_t a : integers) {
     for (const std::int64_t b : integers) {

@@ -158,6 +158,7 @@ Sizes convolution(const Sizes& input, const Sizes& weight, const Window& window,
   for (std::size_t i = 0; i < kernel.size(); ++i) {
     const Motion motion = motion_of(window, kernel, i, 1, require);
     SymInt& size = result[channels + 1 + i];
+    require(size >= 1, "a spatial dimension must not be empty");
     const SymInt room = size + (2 * motion.padding - motion.extent);
     require(room >= 0, "the kernel must fit in the padded input");
     size = (floordiv(room, motion.stride, where) + 1).simplified();
@@ -213,9 +214,16 @@ Sizes reshape(const Sizes& input, Sizes sizes, Location where) {
 
 Sizes cat(std::span<const Sizes> inputs, std::int64_t dim, Location where) {
   if (inputs.empty()) fail(Errc::invalid_argument, "cat needs at least one input");
+  // An empty vector, with which code often starts a list, fits any shape.
+  const auto is_empty_vector = [](const Sizes& sizes) {
+    return sizes.size() == 1 && sizes[0].is(0);
+  };
+  while (inputs.size() > 1 && is_empty_vector(inputs[0])) inputs = inputs.subspan(1);
   Sizes result = inputs[0];
+  if (is_empty_vector(result)) return result;
   const std::size_t joined = place_of(dim, result);
   for (const Sizes& next : inputs.subspan(1)) {
+    if (is_empty_vector(next)) continue;
     const Checks require("cat", {inputs.data(), &next}, where);
     require(next.size() == result.size(), "the inputs must have one rank");
     for (std::size_t i = 0; i < next.size(); ++i) {
