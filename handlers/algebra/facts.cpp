@@ -25,7 +25,10 @@ void mention(Context& cx, Fact& fact, const Poly& p) {
       Known& known = cx.edit(*atom);
       // An older fact may simplify under this one. Among many new facts that is too rare to seek.
       if (!cx.taking_facts && known.mentions != nullptr) cx.changed.push_back(atom);
-      known.mentions = &cx.arena().make(Mention{&fact, known.mentions});
+      const Mention* relation = known.mentions;
+      if (relation != nullptr && relation->fact->form == Form::nonzero)
+        relation = relation->older_relation;
+      known.mentions = &cx.arena().make(Mention{&fact, known.mentions, relation});
       for (const Poly& operand : atom->operands) mention(cx, fact, operand);
     }
   }

@@ -114,6 +114,7 @@ struct Fact {
 struct Mention {
   Fact* fact;
   const Mention* older;
+  const Mention* older_relation;  ///< Past any run of `!=` facts, which no search can use.
 };
 
 /// What the current context knows of a node. Closing a scope or a branch restores it.

@@ -148,7 +148,7 @@ class Search {
   bool by_facts(const Move& move) {
     int looked = 0;
     for (const Mention* at = move.atom.known.mentions; at != nullptr && moves_ >= 0;
-         at = at->older) {
+         at = at->older_relation) {
       const Fact& fact = *at->fact;
       // Looking through very many facts is itself work.
       if (++looked % 64 == 0 && !(thorough_ && cx_.step())) break;
