@@ -25,7 +25,7 @@ class SYMWALK_API SymInt {
       if (!direct()) word_ = boxed(word_);
     }
   }
-  explicit SymInt(const SymNode& node) : word_(word_of(node)) {}
+  explicit SymInt(SymNode node) : word_(word_of(std::move(node))) {}
   static SymInt nested(std::int64_t id, std::int64_t coefficient = 1) {
     return SymInt(SymNode(NestedInt{id, coefficient}));
   }
@@ -119,7 +119,8 @@ class SYMWALK_API SymInt {
       promise_natural(result);
       return {Adopt{}, result};
     }
-    if (check_range(left) && check_range(right) && surely(in_words(kind, left, right, result))) {
+    if (surely(check_range(left) && check_range(right)) &&
+        surely(in_words(kind, left, right, result))) {
       if (surely(check_range(result))) return {Adopt{}, result};
     }
     return {Adopt{},
@@ -248,11 +249,11 @@ class SYMWALK_API SymInt {
   }
 
   // These take and give words, not SymInts, so that the caller's values can stay in registers.
-  [[gnu::cold]] static std::int64_t apply_to_words(Kind kind, std::int64_t a, std::int64_t b,
-                                                   Location where, bool owns_a, bool owns_b);
+  static std::int64_t apply_to_words(Kind kind, std::int64_t a, std::int64_t b, Location where,
+                                     bool owns_a, bool owns_b);
   static SymNode compare_words(Kind kind, std::int64_t a, std::int64_t b);
   static SymNode node_of(std::int64_t word);
-  static std::int64_t word_of(const SymNode& node);
+  static std::int64_t word_of(SymNode node);
   [[gnu::cold]] static std::int64_t boxed(std::int64_t value);
   static std::optional<std::int64_t> unboxed(std::int64_t word);
   static std::int64_t expected(std::int64_t word);

@@ -110,7 +110,8 @@ class SYMWALK_API SymNode {
 
   /// Itself; `Errc::type` if it has another type.
   [[nodiscard]] const SymNode& as(Type wanted) const;
-  [[nodiscard]] const detail::BodyPtr& body() const { return body_; }
+  [[nodiscard]] const detail::BodyPtr& body() const& { return body_; }
+  [[nodiscard]] detail::BodyPtr body() && { return std::move(body_); }
   /// Of a constant.
   [[nodiscard]] const Scalar& constant() const { return constant_; }
 

@@ -59,6 +59,10 @@ class Trace : public std::enable_shared_from_this<Trace> {
   /// If the expression is undefined at the hints, that is guarded and thrown.
   Traced with_hint(Expr expr, Location where);
   SymNode apply(Kind kind, std::span<const SymNode> operands, Location where);
+  /// `apply` for SymInt's commonest case, an op that cannot be undefined and whose hint is known.
+  /// An operand that is null is `constant`. Empty if an operand may itself be undefined.
+  std::optional<SymNode> apply_total(Kind kind, const Traced* a, const Traced* b,
+                                     std::int64_t constant, std::int64_t hint);
   /// Guards that the value is defined, or asserts it if that depends on unbacked symbols.
   void require_defined(const Traced& value, Location where);
 
@@ -87,6 +91,7 @@ class Trace : public std::enable_shared_from_this<Trace> {
   [[nodiscard]] Stack stack_at(Location where) const;
   [[nodiscard]] bool is_backed(Expr expr) const;
   Expr built(Kind kind, std::span<const Expr> operands);
+  SymNode finished(Traced result, std::uint32_t deepest_operand);
   [[noreturn]] void fail_undefined(Expr expr, Location where);
   [[noreturn]] void fail_undecided(Expr expr, Location where);
   void rely_on(Expr condition, Location where, const std::optional<std::string_view>& assertion);

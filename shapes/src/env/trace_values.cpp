@@ -10,14 +10,16 @@
 namespace symwalk::detail {
 namespace {
 
-bool is_constant(Expr expr, const Scalar& value) {
-  return expr.kind() == Kind::constant && expr.value() == value;
+template <class Value>
+bool is_constant(Expr expr, Value value) {
+  return expr.kind() == Kind::constant && expr.value() == Scalar(value);
 }
 
 /// The operand that is the result of an op on two integers or booleans, if one plainly is.
 Expr plain_result(Kind kind, Expr a, Expr b) {
   if (a.type() != b.type() || a.type() == Type::real) return {};
-  const auto other_than = [&](const Scalar& neutral, const std::optional<Scalar>& absorbing) {
+  const auto other_than = [&]<class Value>(Value neutral,
+                                           std::optional<std::type_identity_t<Value>> absorbing) {
     if (is_constant(a, neutral) || (absorbing && is_constant(b, *absorbing))) return b;
     if (is_constant(b, neutral) || (absorbing && is_constant(a, *absorbing))) return a;
     return Expr();
@@ -148,13 +150,31 @@ SymNode Trace::apply(Kind kind, std::span<const SymNode> operands, Location wher
     require_defined(result, where);
   }
 
-  // Otherwise a long chain of layers would reach the limit on nesting, however simple its value.
+  return finished(std::move(result), deepest);
+}
+
+std::optional<SymNode> Trace::apply_total(Kind kind, const Traced* a, const Traced* b,
+                                          std::int64_t constant, std::int64_t hint) {
+  if ((a != nullptr && !domains_.settled(a->expr)) || (b != nullptr && !domains_.settled(b->expr)))
+    return std::nullopt;
+  const bool subtracts = kind == Kind::neg;
+  const Expr other = a != nullptr && b != nullptr
+                         ? Expr()
+                         : program_.constant(subtracts && b == nullptr ? -constant : constant);
+  const std::array exprs{a != nullptr ? a->expr : other, b == nullptr ? other
+                                                         : subtracts  ? neg(b->expr)
+                                                                      : b->expr};
+  const Expr result = built(subtracts ? Kind::add : kind, exprs);
+  domains_.settle(result);
+  return finished({result, hint}, std::max(exprs[0].depth(), exprs[1].depth()));
+}
+
+// Otherwise a long chain of layers would reach the limit on nesting, however simple its value.
+SymNode Trace::finished(Traced result, std::uint32_t deepest_operand) {
   constexpr std::uint32_t levels_between_simplifications = 32;
-  const std::uint32_t depth = result.expr.depth();
-  if (depth / levels_between_simplifications > deepest / levels_between_simplifications) {
-    return simplified(result);
-  }
-  return node_of(std::move(result));
+  const bool due = result.expr.depth() / levels_between_simplifications >
+                   deepest_operand / levels_between_simplifications;
+  return due ? simplified(result) : node_of(std::move(result));
 }
 
 SymNode Trace::simplified(const Traced& value) {

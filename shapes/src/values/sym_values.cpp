@@ -23,6 +23,22 @@ const SymBody* body_at(std::int64_t word) {
       static_cast<std::uintptr_t>(static_cast<std::uint64_t>(word) << 2U));
 }
 
+/// An operand of arithmetic. It has a hint only if it is direct, or symbolic with a direct hint.
+struct Side {
+  detail::Trace* trace = nullptr;
+  const detail::Traced* value = nullptr;
+  std::optional<std::int64_t> hint{};
+};
+
+Side side_of(std::int64_t word) {
+  if (SymInt::check_range(word)) return {.hint = word};
+  const SymBody& body = *body_at(word);
+  if (body.trace == nullptr || !body.value.hint) return {};
+  const Integer& hint = body.value.hint->integer();
+  if (!hint.fits_int64() || !SymInt::check_range(hint.saturated())) return {};
+  return {body.trace.get(), &body.value, hint.saturated()};
+}
+
 [[noreturn]] void fail_not_concrete(const SymNode& node, std::string_view guard) {
   if (node.nested()) fail(Errc::type, "a plain integer was expected, not the nested int ", node);
   fail(Errc::type, "a concrete ", node.type(), " was expected, but ", excerpt(node.expr()),
@@ -57,8 +73,8 @@ SymNode SymInt::node_of(std::int64_t word) {
   return SymNode(BodyPtr(body_at(word)));
 }
 
-std::int64_t SymInt::word_of(const SymNode& node) {
-  if (!node.as(Type::integer).is_constant()) return word_for(BodyPtr(node.body()).detach());
+std::int64_t SymInt::word_of(SymNode node) {
+  if (!node.as(Type::integer).is_constant()) return word_for(std::move(node).body().detach());
   const std::int64_t value = node.constant().integer().to_int64();
   return check_range(value) ? value : boxed(value);
 }
@@ -67,14 +83,28 @@ std::int64_t SymInt::apply_to_words(Kind kind, std::int64_t a, std::int64_t b, L
                                     bool owns_a, bool owns_b) {
   const SymInt owned_a(Adopt{}, owns_a ? a : 0);
   const SymInt owned_b(Adopt{}, owns_b ? b : 0);
+  const Side left = side_of(a);
+  const Side right = side_of(b);
+  detail::Trace* const trace = left.trace != nullptr ? left.trace : right.trace;
+  const bool total = kind == Kind::neg || info(kind).arity == Arity::folded ||
+                     (right.value == nullptr && kind != Kind::clean_div);
+  std::int64_t hint = 0;
+  if (total && trace != nullptr && left.hint && right.hint &&
+      (right.trace == nullptr || right.trace == trace) &&
+      in_words(kind, *left.hint, *right.hint, hint)) {
+    const std::int64_t constant = left.value == nullptr ? a : b;
+    if (auto quick = trace->apply_total(kind, left.value, right.value, constant, hint))
+      return word_of(std::move(*quick));
+  }
+
   std::array operands{node_of(a), node_of(b)};
   if (kind == Kind::neg) operands[1] = SymNode::apply(Kind::neg, {operands[1]});
-  const SymNode result = SymNode::apply(kind == Kind::neg ? Kind::add : kind, operands, where);
+  SymNode result = SymNode::apply(kind == Kind::neg ? Kind::add : kind, operands, where);
   if (result.is_constant() && !result.constant().integer().fits_int64()) {
     fail(Errc::overflow, kind == Kind::neg ? "the difference" : info(kind).name, " of ", node_of(a),
          " and ", node_of(b), " does not fit in 64 bits");
   }
-  return word_of(result);
+  return word_of(std::move(result));
 }
 
 SymNode SymInt::compare_words(Kind kind, std::int64_t a, std::int64_t b) {
