@@ -8,7 +8,8 @@ PREFIX = "V0102 17:54:59.609000 8400 torch/_dynamo/guards.py:4483] [0/0] [__guar
 
 
 def guards(text, *options):
-    return symwalk("guards", "-", *options, stdin=text if isinstance(text, bytes) else text.encode())
+    data = text if isinstance(text, bytes) else text.encode()
+    return symwalk("guards", "-", *options, stdin=data)
 
 
 def minimal(text, *options):
