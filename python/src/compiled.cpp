@@ -58,40 +58,66 @@ PyObject* word_object(Word word, Type type) {
 }
 
 /// The call in machine words; null where only the exact evaluator can answer, or say why not.
-PyObject* call_in_words(const Evaluator& self, PyObject* args) {
+PyObject* call_in_words(const Evaluator& self, std::span<PyObject* const> args) {
   const auto parameters = self.code.parameters();
   const auto types = self.code.result_types();
-  if (std::cmp_not_equal(PyTuple_GET_SIZE(args), parameters.size())) return nullptr;
-  detail::SmallVector<Word, 24> words;
-  for (const Compiled::Parameter& parameter : parameters) {
-    Word word = 0;
-    if (!read_word(PyTuple_GET_ITEM(args, words.size()), parameter.type, word)) return nullptr;
-    words.push_back(word);
+  if (args.size() != parameters.size()) return nullptr;
+  std::array<Word, 32> few;
+  std::vector<Word> many;
+  if (args.size() + types.size() > few.size()) many.resize(args.size() + types.size());
+  Word* const words = many.empty() ? few.data() : many.data();
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    if (!read_word(args[i], parameters[i].type, words[i])) return nullptr;
   }
-  for (std::size_t i = 0; i < types.size(); ++i) words.push_back(0);
-  const std::span results(words.data() + parameters.size(), types.size());
-  self.code.run({words.data(), parameters.size()}, results);
+  const std::span results(words + args.size(), types.size());
+  self.code.run({words, args.size()}, results);
   if (!self.several) return word_object(results[0], types[0]);
   py::tuple values(types.size());
-  for (std::size_t i = 0; i < types.size(); ++i)
+  for (std::size_t i = 0; i < types.size(); ++i) {
     values[i] = checked(word_object(results[i], types[i]));
+  }
   return values.release().ptr();
 }
 
-/// The type's call slot. It goes past pybind11's dispatcher, which costs more than the evaluation.
-PyObject* call_slot(PyObject* self, PyObject* args, PyObject* named) {
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast): how the C API reaches an instance.
-  const auto holder = reinterpret_cast<py::detail::instance*>(self)->get_value_and_holder();
-  if (named == nullptr && holder.holder_constructed()) {
+/// Calls go past pybind11's dispatcher, which costs more than the evaluation. CPython looks for
+/// this function in each instance.
+struct CallableInstance {
+  py::detail::instance instance;
+  vectorcallfunc call;
+};
+
+PyObject* vector_call(PyObject* self, PyObject* const* args, std::size_t count, PyObject* names) {
+  if (names == nullptr) {
     try {
-      if (PyObject* value = call_in_words(*holder.value_ptr<Evaluator>(), args)) return value;
+      const auto holder =
+          reinterpret_cast<CallableInstance*>(self)->instance.get_value_and_holder();
+      const std::span given(args, static_cast<std::size_t>(PyVectorcall_NARGS(count)));
+      if (PyObject* value = call_in_words(*holder.value_ptr<Evaluator>(), given)) return value;
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // The exact call meets the same error and translates it, or gives the wider value.
     }
   }
   const auto exact =
       py::reinterpret_steal<py::object>(PyObject_GetAttrString(self, "_call_exactly"));
-  return exact ? PyObject_Call(exact.ptr(), args, named) : nullptr;
+  return exact ? PyObject_Vectorcall(exact.ptr(), args, count, names) : nullptr;
+}
+
+PyObject* first_call(PyObject* self, PyObject* args, PyObject* named) {
+  auto* const callable = reinterpret_cast<CallableInstance*>(self);
+  if (!callable->instance.get_value_and_holder().holder_constructed()) {
+    PyErr_SetString(PyExc_TypeError, "a Compiled comes from symwalk.compile");
+    return nullptr;
+  }
+  callable->call = vector_call;
+  return PyVectorcall_Call(self, args, named);
+}
+
+void make_callable(PyHeapTypeObject* heap) {
+  PyTypeObject& type = heap->ht_type;
+  type.tp_basicsize = sizeof(CallableInstance);
+  type.tp_vectorcall_offset = offsetof(CallableInstance, call);
+  type.tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+  type.tp_call = first_call;
 }
 
 /// Borrows the memory of arrays of one shape, for as long as it lives.
@@ -209,10 +235,8 @@ Evaluator compile_given(py::handle exprs, py::handle known, py::handle parameter
 }  // namespace
 
 void bind_compiled(py::module_& module) {
-  const py::custom_type_setup callable(
-      [](PyHeapTypeObject* heap) { heap->ht_type.tp_call = call_slot; });
-  py::class_<Evaluator>(module, "Compiled", "A quick evaluator that threads may share.", callable,
-                        py::is_final())
+  py::class_<Evaluator>(module, "Compiled", "A quick evaluator that threads may share.",
+                        py::custom_type_setup(make_callable), py::is_final())
       .def("_call_exactly", &call_exactly)
       .def_property_readonly("parameters",
                              [](const Evaluator& self) {

@@ -37,7 +37,9 @@ Table table_of(py::handle handler) {
       return checked(PyObject_CallObject(method.ptr(), tuple_of_values(values).ptr()));
     });
   }
-  for (const SymbolName& name : to_names(py::getattr(handler, "lazy", py::none()))) {
+  // A handler that answers every name with a method has no list here.
+  const py::object lazy = py::getattr(handler, "lazy", py::none());
+  for (const SymbolName& name : to_names(PyCallable_Check(lazy.ptr()) != 0 ? py::none() : lazy)) {
     table.on_lazy(to_kind(name.text()),
                   [method = py::object(handler.attr(name.text().c_str()))](
                       const Site&, Table::Arms arms) { return call_with_arms(method, arms); });

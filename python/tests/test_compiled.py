@@ -23,6 +23,11 @@ class Calls(unittest.TestCase):
         self.assertEqual(repr(run(0.5, 3)), "(1.5, True, 4)")
         self.assertEqual(repr(run(2, np.int32(-1))), "(-2.0, False, 0)")
 
+    def test_many_arguments(self):
+        symbols = [symwalk.symbol(f"a{k:02}") for k in range(50)]
+        run = symwalk.compile(sum(k * symbol for k, symbol in enumerate(symbols)))
+        self.assertEqual(run(*range(50)), sum(k * k for k in range(50)))
+
     def test_values_past_a_word(self):
         square = symwalk.compile(i * i)
         self.assertEqual((square(2**40), square(-(2**70))), (2**80, 2**140))

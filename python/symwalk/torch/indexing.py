@@ -35,10 +35,13 @@ class Indices:
         index = sizevars.simplify(index)
         converted = self.converter.from_sympy(index)
         leaves = self.converter.leaves(converted)
+        # Divisions of loop variables inside other calls, such as Min, are simplified one by one.
         inner = {
-            call: call.func(*(sizevars.simplify_with_ranges(a, var_ranges) for a in call.args))
+            division: sizevars.simplify_with_ranges(division, var_ranges)
             for call in leaves.values()
-            if self._hides_loop_division(call)
+            if not call.is_Symbol
+            for division in call.atoms(FloorDiv, ModularIndexing)
+            if not all(map(_is_size, division.free_symbols))
         }
         if cost_of(converted)[0] > 0:
             analyzer = self._analyzer(sizevars, leaves, var_ranges)
@@ -46,14 +49,7 @@ class Indices:
             if not simpler.same_as(converted):
                 written = sizevars.simplify(self.converter.to_sympy(simpler))
                 index = self._for_c(analyzer, written, index.atoms(ModularIndexing))
-        return index.xreplace(inner) if inner else index
-
-    @staticmethod
-    def _hides_loop_division(leaf: Any) -> bool:
-        return not leaf.is_Symbol and any(
-            not all(map(_is_size, division.free_symbols))
-            for division in leaf.atoms(FloorDiv, ModularIndexing)
-        )
+        return sizevars.simplify(index.xreplace(inner)) if inner else index
 
     def _analyzer(
         self, sizevars: Any, leaves: dict[str, Any], var_ranges: Mapping[Any, Any]
@@ -70,9 +66,11 @@ class Indices:
         return analyzer
 
     def _ends(self, leaf: Any, var_to_range: Mapping[Any, Any]) -> Ends:
+        if leaf in var_to_range:
+            return ends_of(leaf, var_to_range[leaf])
         if leaf.is_Symbol:
             # Inductor takes any symbol that has no range for a loop variable or a size.
-            return ends_of(leaf, var_to_range[leaf]) if leaf in var_to_range else (0, None)
+            return ends_of(leaf)[0] or 0, None
         try:
             return ends_of(leaf, bound(self.bounds, leaf, var_to_range))
         except UnsupportedError:

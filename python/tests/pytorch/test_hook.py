@@ -118,6 +118,46 @@ class Hooked(unittest.TestCase):
         self.assertEqual(simplify(index, {x: n, y: half}), n * x + x + y)
         self.assertEqual(simplify(half * x, {x: n}), sympy.expand(half * x))
 
+    def test_divisions_inside_other_calls(self):
+        simplify = sizevars.SizeVarAllocator(self.env).simplify_with_ranges
+        for call in (functions.Identity, lambda e: functions.Where((x > 1) & (y > 1), e, 3)):
+            index = 2 * call(ModularIndexing(x, 1, 8) + y)
+            self.assertEqual(simplify(index, {x: 8, y: 5}), 2 * call(x + y))
+
+    def test_hints_are_pytorchs(self):
+        hint = sizevars.SizeVarAllocator(self.env).optimization_hint
+        u = self.env.create_unbacked_symint()
+        torch._check(u <= 50)
+        self.assertEqual([hint((self.n * u).node.expr, fallback=f) for f in (3, 99)], [36, 600])
+
+    def test_shortcuts_change_no_result(self):
+        half = FloorDiv((x + 1) * y, 2)
+        exprs = [
+            x * y + 1,
+            (x + 1) ** 2,
+            half * x,
+            functions.Identity(x + 1) * y,
+            sympy.sqrt(4 * x),
+        ]
+        ranges = [
+            ValueRanges(0, 5),
+            ValueRanges(5, 9),
+            ValueRanges.unknown_int(),
+            ValueRanges(2, 2),
+        ]
+
+        def results():
+            return [
+                (sympy.expand(e), e.expand(identity=True), e.is_number, e.free_symbols)
+                for e in exprs
+            ] + [a & b for a, b in itertools.combinations(ranges[:3], 2)]
+
+        exprs[0].free_symbols.clear()
+        hooked = results()
+        self.assertRaises(value_ranges.ValueRangeError, ranges[1].__and__, ranges[3])
+        symwalk.torch.disable()
+        self.assertEqual(hooked, results())
+
     def test_no_new_remainder_has_a_negative_base(self):
         simplify = sizevars.SizeVarAllocator(self.env).simplify_with_ranges
         rolled = ModularIndexing(ModularIndexing(x + 7 * y + 4, 1, 7 * y + 7), 1, y + 1)
