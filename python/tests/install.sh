@@ -6,7 +6,8 @@ python=${1-python3}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 git clone -q . "$work/checkout"
-offline=(--quiet --no-build-isolation --no-index --no-deps)
+# A build folder in the usual place lets ccache give the objects of the library.
+offline=(--quiet --no-build-isolation --no-index --no-deps --config-settings builddir=build)
 
 install_and_test() {
   echo "pip install $1"
