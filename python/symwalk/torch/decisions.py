@@ -1,6 +1,6 @@
 """Answers what a ShapeEnv asks of itself, and simplifies sizes as they are made."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import sympy
@@ -38,6 +38,8 @@ def evaluate_static(mirror: Mirror, env: Any, expr: Any) -> Any:
     if expr not in mirror.answers:
         converted, symbols = mirror.read_bounded(env, expr)
         mirror.answers[expr] = _value(mirror.analyzer, converted, lambda: mirror.premises(symbols))
+        if mirror.answers[expr] is not None:
+            mirror.conclusions[expr] = mirror.answers[expr]
     return mirror.answers[expr]
 
 
@@ -84,8 +86,26 @@ def simplify_size(mirror: Mirror, env: Any, size: Any) -> Any:
         # Another symbol may be equal to one of these, and yet be out of the graph's reach.
         if mirror.converter.leaves(simpler).keys() <= symbols.keys():
             if _size_cost(simpler) < _size_cost(converted):
-                mirror.answers[key] = mirror.converter.to_sympy(simpler)
+                mirror.answers[key] = mirror.conclusions[size] = mirror.converter.to_sympy(simpler)
     return mirror.answers[key]
+
+
+def conclusions_to_guard(mirror: Mirror, env: Any, symbols: set[Any]) -> Iterator[Any]:
+    """The guards that a cached graph of these symbols needs beside PyTorch's.
+
+    A cache entry keeps only the guards on the graph's own symbols. If `a < b` and `b < c` proved
+    `a < c` and the graph lacks `b`, then nothing else would keep the entry from other inputs.
+    """
+    guarded = (guard.expr.free_symbols for guard in env.guards)
+    if all(used <= symbols or used.isdisjoint(symbols) for used in guarded):
+        return
+    for expr, value in list(mirror.conclusions.items()):
+        if value is sympy.true or value is sympy.false:
+            claim = env.replace(expr if value else sympy.Not(expr))
+        else:
+            claim = sympy.Eq(env.replace(expr), env.replace(value), evaluate=False)
+        if claim.free_symbols and claim.free_symbols <= symbols & env.backed_var_to_val.keys():
+            yield claim
 
 
 def optimization_hint(

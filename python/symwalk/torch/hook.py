@@ -10,6 +10,7 @@ from typing import Any
 
 import sympy
 from torch._dynamo import convert_frame
+from torch._guards import ShapeGuard, SLoc
 from torch._inductor import compile_fx, sizevars
 from torch.fx.experimental import _size_hinting
 from torch.fx.experimental.sym_node import SymNode
@@ -149,6 +150,16 @@ class Hook:
                 yield
 
         self._patches.attribute(ShapeEnv, "patch_source_specialization", specializing)
+
+        prune = ShapeEnv.get_pruned_guards
+
+        def guards_for_cache(env: Any, symints: Any) -> Any:
+            symbols = {each.node.expr for each in symints if each.node.expr.is_Symbol}
+            claims = decisions.conclusions_to_guard(self._mirror(env), env, symbols)
+            where = SLoc("symwalk", None)
+            return prune(env, symints) + [ShapeGuard(claim, where, False) for claim in claims]
+
+        self._patches.attribute(ShapeEnv, "get_pruned_guards", guards_for_cache)
 
         def bound_sympy(expr: Any, ranges: Any = None) -> Any:
             if isinstance(expr, sympy.Number):

@@ -23,6 +23,8 @@ class Mirror:
         self._no_facts = self.converter.analyzer()
         #: Answers that stand until the ShapeEnv learns something.
         self.answers: dict[Any, Any] = {}
+        #: Each expression that was found to equal another, which PyTorch then did not guard on.
+        self.conclusions: dict[Any, Any] = {}
         self._replacements: dict[Any, Any] = {}
         self._results: dict[Any, Any] = {}
         self._results_version = 0, 0

@@ -69,6 +69,15 @@ class Hooked(unittest.TestCase):
         accepted = [self.env.evaluate_guards_expression(code, [n, 20]) for n in (16, 18)]
         self.assertEqual(accepted, [True, False])
 
+    def test_a_cached_graph_is_guarded_by_what_an_absent_symbol_proved(self):
+        k = size(self.env, "k", 30)
+        self.assertTrue(self.n < self.m and self.m < k and self.n < k)
+        self.assertEqual(len(self.env.guards), 2)
+        guards = self.env.get_pruned_guards([self.n, k])
+        code = self.env.produce_guards_expression([self.n, k], guards=guards)
+        accepted = [self.env.evaluate_guards_expression(code, [n, 30]) for n in (5, 40)]
+        self.assertEqual(accepted, [True, False])
+
     def test_facts_stay_in_their_shape_env(self):
         self.assertTrue(self.n < 16)
         self.assertEqual((self.n // 16).node.expr, 0)

@@ -81,6 +81,20 @@ class Models(unittest.TestCase):
         if compiles > 1 and comparable and not QUICK:
             self.assertLessEqual(compiles, run_compiled(model, all_inputs, backward)[1])
 
+    @unittest.skipIf(QUICK, "it builds another kernel")
+    @torch._inductor.config.patch(fx_graph_cache=True)
+    def test_a_cached_graph_is_found_again(self):
+        def run(x, unused):
+            ordered = x.size(0) < unused.size(0) < x.size(1)
+            return x[:, : x.size(0)].sin() if ordered else x.cos()
+
+        inputs = [(torch.randn(n, m), torch.ones(6)) for n, m in ((3, 9), (4, 11), (9, 3))]
+        with symwalk.torch.enabled():
+            for _ in range(2):
+                found, _ = run_compiled(run, inputs, backward=False)
+                torch.testing.assert_close(found, [run(*each) for each in inputs])
+        self.assertGreater(counters["inductor"]["fxgraph_cache_hit"], 0)
+
 
 def add_test(name, backward):
     setattr(Models, f"test_{name}{'_backward' * backward}", lambda self: self.check(name, backward))
