@@ -44,8 +44,9 @@ class Arena {
   void release(const Mark& mark) { at_ = mark; }
 
  private:
+  using Bytes = std::byte[];  // NOLINT(modernize-avoid-c-arrays)
   struct Block {
-    std::unique_ptr<std::byte[]> bytes;  // NOLINT(modernize-avoid-c-arrays)
+    std::unique_ptr<Bytes> bytes;
     std::size_t size = 0;
   };
 
@@ -55,8 +56,7 @@ class Arena {
     Block& block = blocks_[index];
     if (block.size < least) {
       block.size = std::max(least, std::size_t{16384} << std::min<std::size_t>(index, 6));
-      block.bytes = std::make_unique_for_overwrite<std::byte[]>(
-          block.size);  // NOLINT(modernize-avoid-c-arrays)
+      block.bytes = std::make_unique_for_overwrite<Bytes>(block.size);
     }
     at_.next = block.bytes.get();
     at_.end = at_.next + block.size;

@@ -198,7 +198,7 @@ Derived derive(Context& cx, const Node& node) {
 IntRange exact_range_within(Context& cx, const Poly& p, int levels);
 
 IntRange exact_range_of_atom(Context& cx, Node& atom, int levels) {
-  const IntRange words = to_range(bounds(cx, atom), atom.known.congruence);
+  IntRange words = to_range(bounds(cx, atom), atom.known.congruence);
   if (atom.form == Form::symbol || atom.form == Form::verbatim) {
     return int_ranges::meet(words, cx.declared.of(atom.expr).integer());
   }

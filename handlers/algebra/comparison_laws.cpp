@@ -22,6 +22,7 @@ using Test = Poly (*)(Context&, Poly);
 /// The comparison made in each arm of a choice, or on each operand of a maximum.
 std::optional<Poly> by_cases(Context& cx, const Poly& p, const Term& term, Test test) {
   const Node& atom = *term.node;
+  if ((atom.form != Form::choice && atom.form != Form::maximum) || !cx.step()) return std::nullopt;
   const Poly rest = cx.subtract(p, cx.term(term.coefficient, term.node));
   const auto with = [&](std::size_t i) {
     return recombine(cx, cx.combine(rest, 1, atom.operands[i], term.coefficient));
@@ -30,7 +31,7 @@ std::optional<Poly> by_cases(Context& cx, const Poly& p, const Term& term, Test 
     return choice(cx, Type::boolean, atom.operands[0],
                   [&](std::size_t i) { return test(cx, with(i + 1)); });
   }
-  if (atom.form != Form::maximum || atom.operands.size() > most_arms) return std::nullopt;
+  if (atom.operands.size() > most_arms) return std::nullopt;
   if (test == nonnegative) {
     return junction(cx, term.coefficient > 0 ? Form::any : Form::all, atom.operands.size(),
                     [&](std::size_t i) { return test(cx, with(i)); });
@@ -38,6 +39,21 @@ std::optional<Poly> by_cases(Context& cx, const Poly& p, const Term& term, Test 
   if (atom.operands.size() > 2) return std::nullopt;
   return choice(cx, Type::boolean, nonnegative(cx, cx.subtract(atom.operands[0], atom.operands[1])),
                 [&](std::size_t i) { return test(cx, with(i)); });
+}
+
+/// x % d == k as (x - k) % d == 0, if that leaves no constant or sign on x.
+std::optional<Poly> as_divisibility(Context& cx, const Poly& p) {
+  if (p.size() != 1 || std::abs(p.terms[0].coefficient) != 1) return std::nullopt;
+  const Node& atom = *p.terms[0].node;
+  if (atom.form != Form::remainder || !atom.operands[1].is_constant()) return std::nullopt;
+  const Poly& x = atom.operands[0];
+  const std::int64_t d = atom.operands[1].constant;
+  const std::int64_t k = -p.constant * p.terms[0].coefficient;
+  if (k < 0 || k >= d || x.is_constant() || x.constant != k) return std::nullopt;
+  const bool negative =
+      std::ranges::all_of(x.terms, [](const Term& term) { return term.coefficient < 0; });
+  if (k == 0 && !negative) return std::nullopt;
+  return zero(cx, remainder(cx, cx.scale(x.with_constant(0), negative ? -1 : 1), constant(d)));
 }
 
 /// The one symbol in a node, if it is an integer and something in the node is not linear in it.
@@ -113,10 +129,15 @@ std::optional<Poly> without_quotient(Context& cx, const Poly& p, const Term& ter
 std::optional<Poly> lighter_nonnegative(Context& cx, const Poly& p) {
   if (is_nonnegative(cx, p)) return constant(1);
   if (is_nonnegative(cx, cx.complement(p))) return constant(0);
+  // At an end of its range, an inequality only says whether that end is reached.
+  if (const Bounds ends = bounds(cx, p); ends.hi == 0 || ends.lo == -1) {
+    const std::optional<Poly> at_end = as_divisibility(cx, ends.hi == 0 ? p : p.offset(1));
+    if (at_end) return ends.hi == 0 ? *at_end : negation(cx, *at_end);
+  }
   if (const std::optional<Digits> digits = split_small_terms(cx, p, 0))
     return nonnegative(cx, digits->high);
   for (const Term& term : p.terms) {
-    if (term.node->form == Form::quotient && std::abs(term.coefficient) == 1) {
+    if (term.node->form == Form::quotient && std::abs(term.coefficient) == 1 && cx.step()) {
       const std::optional<Poly> other = without_quotient(cx, p, term);
       const Poly joined = other ? recombine(cx, *other) : p;
       if (weight_of(joined) < weight_of(p)) return nonnegative(cx, joined);
@@ -130,6 +151,7 @@ std::optional<Poly> lighter_nonnegative(Context& cx, const Poly& p) {
 std::optional<Poly> lighter_zero(Context& cx, const Poly& p) {
   const bool plain = weight_of(p) < weights::other && is_linear(p) && p.size() == 1;
   if (plain) return std::nullopt;
+  if (const std::optional<Poly> multiple = as_divisibility(cx, p)) return multiple;
   const std::array sides{nonnegative(cx, p), nonnegative(cx, cx.negate(p))};
   if (const auto both = if_lighter(junction(cx, Form::all, sides), p)) return both;
   if (const std::optional<Digits> digits = split_small_terms(cx, p, 0)) {

@@ -42,7 +42,7 @@ class Emitter {
   Built number(std::int64_t value) { return {program_.constant(value)}; }
 
   // emit_sums.cpp
-  Built integer(const Poly& p);
+  Built integer(const Poly& given);
   /// `p` with all its other terms moved inside a maximum, if some cancel there.
   std::optional<Built> inside_extremum(const Poly& p);
   Built sum(Pieces& pieces);
@@ -61,7 +61,7 @@ class Emitter {
   std::optional<Piece> absorbing(Node& node, int sign, const Poly& offset);
   Built extremum(const Node& node, std::int64_t scale, const Poly& offset);
   Built quotient(const Poly& x, const Poly& d);
-  Built comparison(Form form, const Poly& p);
+  Built comparison(Form form, const Poly& given);
   Built choice(const Node& node);
   Built where(const Poly& condition, const Built& yes, const Built& no);
   std::optional<Built> with_inside(const Node& node, int sign, const Poly& offset);

@@ -162,7 +162,7 @@ std::optional<Point> Analyzer::counterexample(AnyExpr goal) {
 }
 
 // Drops runs of facts, halving their length, for as long as the rest still contradict.
-std::vector<Expr> Analyzer::State::clashing_facts() {
+std::vector<Expr> Analyzer::State::clashing_facts() const {
   std::vector<FactBase::Assumption> kept(base.assumptions().begin(), base.assumptions().end());
   for (std::size_t run = kept.size() / 2; run > 0;
        run = run == 1 ? 0 : std::max<std::size_t>(std::min(run, kept.size()) / 2, 1)) {

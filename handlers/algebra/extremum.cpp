@@ -117,8 +117,8 @@ void drop_dominated(Context& cx, Polys& operands) {
   });
   const std::int64_t least = bounds(cx, floor).lo;
   const auto below = [&](const Poly& p) { return bounds(cx, p).hi <= least && p != floor; };
-  operands.truncate(static_cast<std::size_t>(
-      std::remove_if(operands.begin(), operands.end(), below) - operands.begin()));
+  operands.truncate(
+      static_cast<std::size_t>(std::ranges::remove_if(operands, below).begin() - operands.begin()));
   if (operands.size() > few) return;
   // The heaviest go first, so that of two equal operands the lighter stays.
   std::ranges::stable_sort(operands, {}, weight_of);

@@ -99,23 +99,8 @@ bool closes_to_zero(Context& cx, const Poly& p) {
   return false;
 }
 
-void assume_nonnegative(Context& cx, Poly p) {
-  p = cx.tighten(p);
-  const Bounds ends = bounds(cx, p);
-  if (ends.hi < 0) cx.contradicted = true;
-  if (ends.lo >= 0 || cx.contradicted || !cx.step()) return;
-  const Context::Deeper deeper(cx);
-  const Form form = p.terms[0].node->form;
-  const bool bounds_say_it =
-      p.size() == 1 && (form == Form::symbol ||
-                        (form == Form::quotient && p.terms[0].node->operands[1].is_constant()));
-  if (!bounds_say_it) {
-    if (already_kept(p)) return;
-    const bool equation = p.size() > 1 && closes_to_zero(cx, p);
-    keep(cx, Form::nonnegative, p);
-    if (equation) assume_zero(cx, p);
-  }
-  propagate(cx, p);
+/// What `p >= 0` says of the operands of a maximum or a quotient among its terms.
+void spread(Context& cx, const Poly& p) {
   if (p.size() == 1) return;
   for (const Term& term : p.terms) {
     const Node& atom = *term.node;
@@ -133,6 +118,26 @@ void assume_nonnegative(Context& cx, Poly p) {
       return;
     }
   }
+}
+
+void assume_nonnegative(Context& cx, Poly p) {
+  p = cx.tighten(p);
+  const Bounds ends = bounds(cx, p);
+  if (ends.hi < 0) cx.contradicted = true;
+  if (ends.lo >= 0 || cx.contradicted || !cx.step()) return;
+  const Context::Deeper deeper(cx);
+  const Form form = p.terms[0].node->form;
+  const bool bounds_say_it =
+      p.size() == 1 && (form == Form::symbol ||
+                        (form == Form::quotient && p.terms[0].node->operands[1].is_constant()));
+  if (!bounds_say_it) {
+    if (already_kept(p)) return;
+    const bool equation = p.size() > 1 && closes_to_zero(cx, p);
+    keep(cx, Form::nonnegative, p);
+    if (equation) assume_zero(cx, p);
+  }
+  propagate(cx, p);
+  spread(cx, p);
 }
 
 /// `p != 0` at an end of its bounds is a strict inequality.
@@ -168,7 +173,7 @@ void assume_multiple(Context& cx, const Poly& x, const Poly& d) {
   }
   if (d.is_constant() && x.size() == 1) {
     narrow(cx, *x.terms[0].node, {},
-           congruences::make(d.constant, -x.constant * x.terms[0].coefficient));
+           congruences::make(d.constant, congruences::Wide{-x.constant} * x.terms[0].coefficient));
   }
   const Poly whole = quotient(cx, x, d);
   const Poly rest = cx.subtract(x, cx.multiply(d, whole));
@@ -212,6 +217,19 @@ const Term* solvable_term(Context& cx, const Poly& p, const Poly& defining) {
   return best;
 }
 
+/// Solves a*b == 4*c for the product. The fact stays in use, since searches go by atoms.
+void replace_product(Context& cx, const Poly& p) {
+  const auto is_symbol = [](const Term& term) { return term.node->form == Form::symbol; };
+  const Term& term = *std::find_if_not(p.terms.begin(), p.terms.end() - 1, is_symbol);
+  const Poly rest = cx.combine(p, -sign_of(term.coefficient), term.node->poly(), 1);
+  if (term.node->form != Form::product || std::abs(term.coefficient) != 1 ||
+      term.node->known.replacement != nullptr || !std::ranges::all_of(rest.terms, is_symbol)) {
+    return;
+  }
+  cx.edit(*term.node).replacement = &cx.arena().make(rest);
+  cx.touch(term.node->symbols);
+}
+
 /// `defining` is the quotient in x - d*(x // d) == 0, which may then stand for part of x.
 void assume_zero(Context& cx, const Poly& p, const Poly& defining) {
   const Context::Deeper deeper(cx);
@@ -230,6 +248,13 @@ void assume_zero(Context& cx, const Poly& p, const Poly& defining) {
     cx.contradicted = cx.contradicted || !step;
     if (step) narrow(cx, *term.node, {}, *step);
   }
+  if (defining.is_constant() && std::ranges::any_of(p.terms, [](const Term& term) {
+        return term.node->form == Form::maximum;
+      })) {
+    spread(cx, p);
+    spread(cx, cx.negate(p));
+  }
+  if (solved == nullptr) replace_product(cx, p);
   Node* const atom = solved != nullptr ? solved->node : nullptr;
   if (atom == nullptr || cx.contradicted || atom->known.replacement != nullptr) return;
 

@@ -70,7 +70,8 @@ void merge_pairs(Context& cx, Form form, Polys& clauses) {
 
 /// Simplifies each clause under the later ones, where those are total.
 void look_back(Context& cx, Form form, Polys& clauses) {
-  for (std::size_t i = clauses.size() - 1; i-- > 0 && !is_partial(clauses[i + 1]) && cx.step();) {
+  for (std::size_t i = clauses.size() - 1; i-- > 0;) {
+    if (is_partial(clauses[i + 1]) || !cx.step()) return;
     const Context::Branch branch(cx);
     for (std::size_t j = 0; j < clauses.size(); ++j) {
       if (j != i) assume(cx, going_on(cx, form, clauses[j]));

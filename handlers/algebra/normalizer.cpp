@@ -114,7 +114,12 @@ Poly Normalizer::strict(const Site& site, std::span<const Poly> x) {
     case Kind::mul: {
       Poly result = x[0];
       for (const Poly& factor : x.subspan(1)) result = product(cx_, result, factor);
-      return cx_.eager || cx_.facts.empty() ? result : recombine(cx_, result);
+      if (cx_.facts.empty()) return result;
+      if (!cx_.eager) return recombine(cx_, result);
+      const auto replaced = [](const Term& term) {
+        return term.node->known.replacement != nullptr;
+      };
+      return std::ranges::any_of(result.terms, replaced) ? rebuild(cx_, result) : result;
     }
     case Kind::neg:
       return cx_.negate(x[0]);

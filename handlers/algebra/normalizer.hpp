@@ -39,7 +39,7 @@ class Normalizer {
   Poly lazily(const Site& site, Arms arms);
   Poly pairs_from(Type type, Arms arms);
   Poly scoped(const Arm<Poly>& arm);
-  Poly strict(const Site& site, std::span<const Poly> operands);
+  Poly strict(const Site& site, std::span<const Poly> x);
   Poly sum(std::span<const Poly> terms);
   Poly divisor(const Poly& d);
   Poly compare(const Site& site, const Poly& a, const Poly& b);

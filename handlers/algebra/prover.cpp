@@ -192,7 +192,8 @@ Poly decide(Context& cx, const Poly& condition) {
 
 bool is_contradictory(Context& cx) {
   return cx.contradicted || eagerly(cx, [&] {
-           for (std::size_t i = cx.facts.size(); i-- > 0 && cx.step();) {
+           for (std::size_t i = cx.facts.size(); i-- > 0;) {
+             if (!cx.step()) break;
              const Fact& fact = *cx.facts[i];
              if (fact.retired) continue;
              const Poly claim =

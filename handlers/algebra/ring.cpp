@@ -17,8 +17,8 @@ bool older(const Node* a, const Node* b) { return a->index < b->index; }
 /// An order that multiplication keeps, as long division needs.
 bool smaller_monomial(const Node& a, const Node& b) {
   if (a.factors.size() != b.factors.size()) return a.factors.size() < b.factors.size();
-  return std::lexicographical_compare(a.factors.rbegin(), a.factors.rend(), b.factors.rbegin(),
-                                      b.factors.rend(), older);
+  return std::ranges::lexicographical_compare(a.factors.rbegin(), a.factors.rend(),
+                                              b.factors.rbegin(), b.factors.rend(), older);
 }
 
 bool may_be_undefined(Form form, Kind op, std::span<const Poly> operands) {
@@ -49,9 +49,10 @@ Poly Ring::finish(Sum& sum) {
   for (const Term& term : sum.terms) {
     if (out == first || out[-1].node != term.node) {
       *out++ = term;
-    } else if ((out[-1].coefficient = plus(out[-1].coefficient, term.coefficient)) == 0) {
-      --out;
+      continue;
     }
+    out[-1].coefficient = plus(out[-1].coefficient, term.coefficient);
+    if (out[-1].coefficient == 0) --out;
   }
   arena_.trim(out);
   work_ += sum.terms.size();
@@ -236,8 +237,7 @@ Nodes Ring::atoms_of(const Poly& a) {
   for (const Term& term : a.terms) atoms.append(term.node->factors);
   if (atoms.size() > a.size()) {
     std::ranges::sort(atoms, older);
-    atoms.truncate(
-        static_cast<std::size_t>(std::unique(atoms.begin(), atoms.end()) - atoms.begin()));
+    atoms.truncate(static_cast<std::size_t>(std::ranges::unique(atoms).begin() - atoms.begin()));
   }
   return atoms;
 }

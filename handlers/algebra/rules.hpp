@@ -38,7 +38,7 @@ Poly remainder(Context& cx, const Poly& x, const Poly& d);
 Poly recombine(Context& cx, Poly p);
 
 // extremum.cpp
-Poly maximum(Context& cx, std::span<const Poly> operands);
+Poly maximum(Context& cx, std::span<const Poly> given);
 Poly minimum(Context& cx, std::span<const Poly> operands);
 
 // comparison.cpp

@@ -5,7 +5,7 @@
 namespace symwalk::algebra {
 
 /// The moves that one search may make.
-enum class Effort : std::uint16_t {
+enum class Effort : std::uint8_t {
   glance = 24,  ///< For the side conditions of laws, most of which fail.
   thorough = 160,
 };

@@ -54,8 +54,8 @@ class Simplifier {
       const std::span<algebra::Fact* const> facts = cx.facts;
       has_equation_ = std::ranges::any_of(
           facts.last(std::min(newest, facts.size())), [&](const algebra::Fact* fact) {
-            return fact->solved && (symbols_in(fact->poly) & symbols_in(p)) != 0 &&
-                   weight_of(fact->poly) > 2.5;
+            return fact->form == algebra::Form::zero &&
+                   (symbols_in(fact->poly) & symbols_in(p)) != 0 && weight_of(fact->poly) > 2.5;
           });
       cx.earn(state_.options.steps);
       return Emitter(cx, state_.program, style)(p, expr.type());

@@ -42,7 +42,7 @@ struct Analyzer::State {
   }
   [[noreturn]] void fail_contradictory();
   /// The fewest facts that still contradict; all of them if that cannot be found again.
-  std::vector<Expr> clashing_facts();
+  [[nodiscard]] std::vector<Expr> clashing_facts() const;
 
   // The operations on nodes of `program`.
   Verdict prove(Expr goal, bool either_way, int share = 1);

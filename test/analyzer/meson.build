@@ -1,6 +1,6 @@
 suites += {
   'analyzer': {
-    'sources': files('analyzer_test.cpp', 'families_test.cpp', 'smt_test.cpp'),
+    'sources': files('analyzer_test.cpp', 'families_test.cpp', 'laws_test.cpp', 'smt_test.cpp'),
     'dependencies': [
       dependency('z3', include_type: 'system'),
       json_dep,

@@ -72,14 +72,20 @@ Question power_500(Program& /*program*/, const std::vector<Expr>& sizes) {
   return stays_positive_and_small(pow_by_natural(add(sizes), 500));
 }
 
-void time_question(benchmark::State& state, Pose pose) {
+/// A long-lived Analyzer, as in `symwalk batch`, keeps its memory between questions and nothing
+/// else. A new one each time also pays for the pages that the allocator gave back to the system.
+enum class Lifetime : std::uint8_t { long_lived, fresh };
+
+void time_question(benchmark::State& state, Pose pose, Lifetime lifetime) {
   Program program;
   std::vector<Expr> sizes;
   sizes.reserve(static_cast<std::size_t>(state.range()));
   for (int i = 0; i < state.range(); ++i) sizes.push_back(program.symbol(concat('s', i)));
   const Question question = pose(program, sizes);
+  Analyzer analyzer(program);
   while (state.KeepRunning()) {
-    Analyzer analyzer(program);
+    if (lifetime == Lifetime::fresh) analyzer = Analyzer(program);
+    const Analyzer::Scope scope = analyzer.scope();
     for (const Expr size : sizes) analyzer.bound(size, {1, 8});
     if (!question(analyzer)) state.SkipWithError("the answer is not the exact one");
   }
@@ -92,13 +98,20 @@ int main(int argc, char** argv) try {
   const std::vector<std::pair<std::string, Pose>> growing{
       {"sum", sum}, {"max", largest}, {"quotient", quotient}, {"prefix", prefix}, {"facts", facts}};
   for (const auto& [name, pose] : growing) {
-    benchmark::RegisterBenchmark(name.c_str(), time_question, pose)->Arg(1000)->Arg(10'000);
+    for (const Lifetime lifetime : {Lifetime::long_lived, Lifetime::fresh}) {
+      const std::string title = lifetime == Lifetime::fresh ? name + "_fresh" : name;
+      benchmark::RegisterBenchmark(title.c_str(), time_question, pose, lifetime)
+          ->Arg(1000)
+          ->Arg(10'000);
+    }
   }
-  benchmark::RegisterBenchmark("product", time_question, product)->Arg(120);
-  benchmark::RegisterBenchmark("power", time_question, power_500)->Arg(3);
+  benchmark::RegisterBenchmark("product", time_question, product, Lifetime::long_lived)->Arg(120);
+  benchmark::RegisterBenchmark("power", time_question, power_500, Lifetime::long_lived)->Arg(3);
   report.run_benchmarks();
   for (const auto& [name, pose] : growing) {
-    report.ratio("growth_" + name, name + "/1000", name + "/10000");
+    for (const std::string& title : {name, name + "_fresh"}) {
+      report.ratio("growth_" + title, title + "/1000", title + "/10000");
+    }
   }
   report.figure("product_of_60_sums_ns", "product/120");
   report.figure("power_500_ns", "power/3");
