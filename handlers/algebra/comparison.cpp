@@ -7,12 +7,13 @@ namespace symwalk::algebra {
 namespace {
 
 /// `p` divided by a factor that `accepts` and that is no constant, if it has one.
-std::optional<Poly> without_factor(Context& cx, const Poly& p, bool (*accepts)(Bounds)) {
+std::optional<Poly> without_factor(Context& cx, const Poly& p,
+                                   bool (*accepts)(Context&, const Poly&)) {
   constexpr std::size_t longest = 32;
   if (is_linear(p) || p.size() > longest) return std::nullopt;
   if (const Node* common = p.constant == 0 ? cx.common_factor(p) : nullptr) {
     for (Node* atom : common->factors) {
-      if (accepts(bounds(cx, *atom))) return cx.split(p, *atom).multiple;
+      if (accepts(cx, atom->poly())) return cx.split(p, *atom).multiple;
     }
   }
   if (p.size() < 3) return std::nullopt;
@@ -22,13 +23,19 @@ std::optional<Poly> without_factor(Context& cx, const Poly& p, bool (*accepts)(B
     Poly factor = cx.shrink(
         parts.multiple, congruences::gcd(Ring::content(parts.multiple), parts.multiple.constant));
     if (bounds(cx, factor).hi < 0) factor = cx.negate(factor);
-    if (!accepts(bounds(cx, factor))) continue;
+    if (!accepts(cx, factor)) continue;
     if (const std::optional<Poly> other = cx.exact_quotient(p, factor)) return other;
   }
   return std::nullopt;
 }
 
-bool is_positive(Bounds ends) { return ends.lo > 0; }
+bool is_positive(Context& cx, const Poly& p) { return bounds(cx, p).lo > 0; }
+
+bool is_nonzero(Context& cx, const Poly& p) {
+  if (bounds(cx, p).excludes_zero()) return true;
+  const Node* const fact = cx.find(Form::nonzero, {&p, 1}, Type::boolean);
+  return fact != nullptr && fact->known.bounds.lo == 1;
+}
 
 Poly condition(Context& cx, Form form, const Poly& p) {
   const Poly plain = settled(cx, form, {p}, Type::boolean);
@@ -64,8 +71,7 @@ Poly zero(Context& cx, Poly p) {
     p = cx.shrink(p, content * leading_sign(p));
     const Bounds ends = bounds(cx, p);
     if (ends.excludes_zero() || ends.is_point()) return constant(ends.excludes_zero() ? 0 : 1);
-    const std::optional<Poly> smaller =
-        without_factor(cx, p, [](Bounds factor) { return factor.excludes_zero(); });
+    const std::optional<Poly> smaller = without_factor(cx, p, is_nonzero);
     if (!smaller) return condition(cx, Form::zero, p);
     p = *smaller;
   }

@@ -103,6 +103,22 @@ class PointFinder {
   std::minstd_rand random_;
 };
 
+/// The search knows only 64 bits, so this moves one symbol of `claim` at a time past them.
+std::optional<Point> beyond_words(const Point& point, Expr claim, const auto& accepts) {
+  constexpr std::size_t most = 16;
+  std::vector<Expr> symbols = symbols_of(claim);
+  symbols.resize(std::min(symbols.size(), most));
+  for (const Expr symbol : symbols) {
+    for (const int bits : {63, -64, 256, -256}) {
+      if (symbol.type() != Type::integer) break;
+      Point moved = point;
+      moved.set(symbol, Integer(sign_of(bits)) << std::abs(bits));
+      if (accepts(moved)) return moved;
+    }
+  }
+  return std::nullopt;
+}
+
 bool has_value(Expr condition, const Point& point, bool truth) {
   try {
     return try_evaluate(condition, point) == Scalar(truth);
@@ -145,15 +161,21 @@ std::optional<Point> Analyzer::counterexample(AnyExpr goal) {
            });
   };
   if (state.prove(claim, false) == Verdict::always) return std::nullopt;
-  const unsigned attempts = symbols.size() > 256 ? 3 : 48;
+  const unsigned attempts = symbols.size() > 256 ? 4 : 48;
   for (unsigned attempt = 0; attempt < attempts; ++attempt) {
     const FactBase::Question question(state.base, algebra::Reach::all_facts);
     algebra::Context& cx = question.cx;
     try {
-      const algebra::Poly condition = negation(cx, algebra::Normalizer(cx)(claim));
+      // The first attempt asks the facts alone, which settles most goals and every huge one.
+      const algebra::Poly condition =
+          attempt == 0 ? algebra::constant(1) : negation(cx, algebra::Normalizer(cx)(claim));
       cx.set_budget(state.options.steps / 8);
-      std::optional<Point> point = algebra::PointFinder(cx, attempt).find(condition, symbols);
+      std::optional<Point> point =
+          algebra::PointFinder(cx, std::max(attempt, 1U) - 1).find(condition, symbols);
       if (point && refutes(*point)) return point;
+      if (point && attempt == 0) {
+        if (std::optional<Point> far = algebra::beyond_words(*point, claim, refutes)) return far;
+      }
     } catch (const algebra::TooLarge&) {
       continue;
     }

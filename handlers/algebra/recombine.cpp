@@ -93,8 +93,12 @@ class Recombiner {
     if (twin && mirror_remainder(each)) return true;
     if (!has_quotient() && !(p_.size() > x.size() && shares_term_with(x, each.multiple)))
       return false;
-    return lighter_with(each.multiple,
-                        division_identity(x, d, quotient(cx_, x, d), each.atom->poly()));
+    const auto unfold = [&](const Poly& top) {
+      return lighter_with(each.multiple,
+                          division_identity(top, d, quotient(cx_, top, d), each.atom->poly()));
+    };
+    // x % 2 is also -x % 2, which is what padding to an even size adds.
+    return unfold(x) || (d.is(2) && unfold(cx_.negate(x)));
   }
 
   /// x % d + (-x - 1) % d is d - 1, for d > 0.

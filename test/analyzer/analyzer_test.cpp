@@ -363,3 +363,12 @@ TEST_CASE("a long product or a high power of sums is not multiplied out", "[anal
     CHECK(to_text(context.analyzer.expand(context[text])).size() < 1'000'000);
   }
 }
+
+TEST_CASE("a counterexample may lie beyond 64 bits", "[analyzer]") {
+  Program program;
+  Analyzer analyzer(program);
+  analyzer.assume(program.parse("s >= 2"));
+  const std::optional<Point> point =
+      analyzer.counterexample(program.parse("s <= 9223372036854775807"));
+  CHECK(*point.value_or(Point{{"s", 0}}).find("s") == Scalar(Integer(1) << 63));
+}

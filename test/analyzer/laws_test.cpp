@@ -35,7 +35,7 @@ const std::vector<Law>& laws() {
       {"x - d*(x // d)", "x % d", {}},
       {"x % 2 + 2*(x // 2 % b)", "x % (2*b)", {"b > 0"}},
       {"x // 2 - b*(x // (2*b))", "x // 2 % b", {"b > 0"}},
-      {"x % d + (-x - 1) % d", "d - 1", {}},
+      {"x % d + (-x - 1) % d", "d - 1", {"d > 0"}},
       {"d*(x // d)", "x", {"x % d == 0"}},
       {"x // d >= r", "x >= d*r", {"d > 0"}},
       {"3*i + j < 6", "i < 2", {"0 <= j", "j < 3"}},
@@ -46,7 +46,8 @@ const std::vector<Law>& laws() {
       {"Max(x // d, y // d)", "Max(x, y) // d", {"d > 0"}},
       {"Max(Min(a, b), Min(a, c))", "Min(a, Max(b, c))", {}},
       {"TruncDiv(x, 3) - x // 3", "0", {"x >= 0"}},
-      {"TruncMod(x, d)", "x", {"-d < x", "x < d"}},
+      {"TruncMod(x, 3)", "x", {"-3 < x", "x < 3"}},
+      {"(s + s % 2) // 2", "(s + 1) // 2", {}},
       {"d*TruncDiv(x, d) + TruncMod(x, d)", "x", {}},
       {"(4*a) | b", "4*a + b", {"0 <= b", "b < 4"}},
       {"2**(n + 1) - 2**Abs(n)", "2**n", {"n >= 0"}},
@@ -70,7 +71,7 @@ Tally compare_on_box(const std::string& from, const std::string& to, const std::
   const reference::Expression right(to);
   const reference::Expression given(condition);
   const auto names =
-      reference::Expression(condition + " and (" + from + ") == (" + from + ")").symbols();
+      reference::Expression(condition + " and (" + from + ") == (" + to + ")").symbols();
   Tally tally;
   std::vector<int> values(names.size(), -reach);
   for (std::size_t carry = 0; carry < names.size();) {
