@@ -118,6 +118,7 @@ class Context : public Ring {
     unsigned valid = 0;
     int symbols = 0;
     int facts = 0;
+    int retries = 0;
   };
   Samples samples;
   /// Goals whose search has failed, by hash, and when. Laws ask the same thing again and again.

@@ -357,7 +357,8 @@ class Divider {
       break;
     }
     const Poly result = wants_remainder_ ? atom(x, d) : quotient_by_positive(x, d);
-    if (unfolded && !wants_remainder_ && result.node() != nullptr) {
+    if (unfolded && !wants_remainder_ && result.node() != nullptr &&
+        result.node()->form == Form::quotient && result.node()->operands[1] == d) {
       // The other reading still bounds it, though it is longer as text.
       const Poly other = cx_.add(unfolded->multiple, atom(unfolded->rest, d));
       Known& own = cx_.edit(*result.node());

@@ -475,14 +475,19 @@ void settle(Context& cx) {
 }
 
 bool occurs(const Node& atom, const Poly& p) {
-  return std::ranges::any_of(p.terms, [&](const Term& term) {
-    return (atom.symbols & ~term.node->symbols) == 0 &&
-           std::ranges::any_of(term.node->factors, [&](const Node* factor) {
-             return factor == &atom || factor->form == Form::verbatim ||
-                    std::ranges::any_of(factor->operands,
-                                        [&](const Poly& operand) { return occurs(atom, operand); });
-           });
-  });
+  detail::StackTable<bool, 16> seen;
+  Polys pending{p};
+  while (!pending.empty()) {
+    const Poly next = pending.back();
+    pending.pop_back();
+    for (const Node* factor : Ring::atoms_of(next)) {
+      if (factor == &atom || (factor->form == Form::verbatim && factor->symbols != 0)) return true;
+      if ((atom.symbols & ~factor->symbols) != 0 || seen.get(factor->index) != nullptr) continue;
+      seen.push(factor->index, true);
+      pending.append(factor->operands);
+    }
+  }
+  return false;
 }
 
 }  // namespace symwalk::algebra

@@ -17,7 +17,7 @@ constexpr unsigned all_lanes = (1U << lanes) - 1;
 class Sampler {
  public:
   explicit Sampler(Context& cx) : cx_(cx), state_(cx.samples) {
-    if (state_.time != cx.now()) state_ = {cx.now(), all_lanes, 0, 0};
+    if (state_.time != cx.now()) state_ = {cx.now(), all_lanes, 0, 0, 0};
   }
 
   Sample checked(const Poly& p) {
@@ -36,7 +36,9 @@ class Sampler {
 
  private:
   static constexpr int most_facts = 96;
-  static constexpr int longest_chain = 24;
+  static constexpr int most_retries = 256;
+  /// From this depth of recursion on, no fact is followed to further symbols.
+  static constexpr int deepest = 40;
 
   void check(Fact& fact) {
     if (fact.retired || std::exchange(fact.sampled_at, state_.time) == state_.time) return;
@@ -70,7 +72,9 @@ class Sampler {
 
   const Sample& of(Node& node) {
     if (node.sampled_at != state_.time) [[unlikely]] {
+      ++depth_;
       evaluate(node);
+      --depth_;
     }
     return node.sample;
   }
@@ -87,7 +91,8 @@ class Sampler {
     } else {
       node.sample = derived(node);
       // A symbol under it may still be waiting for its value.
-      if (node.sample.valid != 0 || chain_ == 0) node.sampled_at = state_.time;
+      if (node.sample.valid != 0 || chain_ == 0 || ++state_.retries > most_retries)
+        node.sampled_at = state_.time;
     }
     for (std::size_t i = 0; i < lanes && node.type != Type::real; ++i) {
       const std::int64_t value = node.sample.values[i];
@@ -115,8 +120,8 @@ class Sampler {
       const std::int64_t scale =
           fact.retired || fact.form != Form::nonnegative ? 0 : coefficient_of(fact.poly, node);
       const auto has_value = [&](const Term& term) { return term.node->sampled_at == state_.time; };
-      if (scale == 0 || ((scale > 0 || chain_ > longest_chain) &&
-                         !std::ranges::all_of(fact.poly.terms, has_value)))
+      if (scale == 0 ||
+          ((scale > 0 || depth_ > deepest) && !std::ranges::all_of(fact.poly.terms, has_value)))
         continue;
       const Sample rest = of(fact.poly, &node);
       for (std::size_t i = 0; i < lanes; ++i) {
@@ -134,7 +139,7 @@ class Sampler {
   /// and differs from the other sizes.
   Sample integer_symbol(const Node& node) {
     const Known& known = node.known;
-    if (known.replacement != nullptr && chain_ <= longest_chain) {
+    if (known.replacement != nullptr && depth_ <= deepest) {
       if (const Sample given = of(*known.replacement); given.valid != 0) return given;
     }
     std::array<Bounds, lanes> room{};
@@ -256,7 +261,8 @@ class Sampler {
   Context& cx_;
   Context::Samples& state_;
   Nodes unchecked_;
-  int chain_ = 0;
+  int chain_ = 0;  ///< Symbols that are waiting for their values.
+  int depth_ = 0;
 };
 
 }  // namespace

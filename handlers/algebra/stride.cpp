@@ -11,6 +11,20 @@ bool mentions(Expr expr, Expr symbol) {
   return std::ranges::any_of(symbols_of(expr), [&](Expr other) { return other.is(symbol); });
 }
 
+bool is_bound(const algebra::FactBase::Assumption& fact) {
+  return fact.condition.kind() >= Kind::lt && fact.condition.kind() <= Kind::ge &&
+         fact.reach <= algebra::Reach::simple_facts;
+}
+
+/// Whether something is known of `variable` that may hold in only some lanes, as alignment does.
+bool singles_out_lanes(algebra::FactBase& base, Expr variable) {
+  return base.declared().of(variable).integer().congruence().modulus > 1 ||
+         std::ranges::any_of(base.assumptions(), [&](const algebra::FactBase::Assumption& each) {
+           return (!is_bound(each) || each.condition.operand(0).kind() != Kind::symbol) &&
+                  mentions(each.condition, variable);
+         });
+}
+
 /// Supposes of `value` the range of `variable` and the simple facts about it.
 void suppose_point(Analyzer::State& state, Expr variable, Expr value, std::size_t fact_count) {
   algebra::FactBase& base = state.base;
@@ -21,9 +35,7 @@ void suppose_point(Analyzer::State& state, Expr variable, Expr value, std::size_
   for (std::size_t i = 0; i < fact_count; ++i) {
     const algebra::FactBase::Assumption each = base.assumptions()[i];
     // A fact such as i % 2 == 0 would leave no two neighbouring points.
-    const bool bounds = each.reach <= algebra::Reach::simple_facts &&
-                        each.condition.kind() >= Kind::lt && each.condition.kind() <= Kind::ge;
-    if (bounds && mentions(each.condition, variable))
+    if (is_bound(each) && mentions(each.condition, variable))
       base.add(substitute(each.condition, moved), each.truth, true);
   }
 }
@@ -55,7 +67,8 @@ Expr Analyzer::State::stride(Expr expr, Expr variable) {
 
 VectorStride<Expr> Analyzer::State::vector_stride(Expr expr, Expr variable, std::int64_t lanes) {
   if (lanes < 1) fail(Errc::invalid_argument, "a vector needs at least one lane, not ", lanes);
-  Expr step = lanes == 1 ? program.constant(0) : stride(expr, variable);
+  if (lanes == 1 || !mentions(expr, variable)) return {Lanes::uniform, program.constant(0)};
+  Expr step = singles_out_lanes(base, variable) ? expr : stride(expr, variable);
   if (mentions(step, variable)) {
     // The variable is lanes*vector + lane, and a stride is taken from any lane but the last.
     const std::vector<Expr> in_use = symbols_of(expr);

@@ -372,3 +372,30 @@ TEST_CASE("a counterexample may lie beyond 64 bits", "[analyzer]") {
       analyzer.counterexample(program.parse("s <= 9223372036854775807"));
   CHECK(*point.value_or(Point{{"s", 0}}).find("s") == Scalar(Integer(1) << 63));
 }
+
+TEST_CASE("a fact about the first lane is not taken for all lanes", "[analyzer]") {
+  for (const char* aligned : {"i % 8 == 0", "i == 8*k", "i % 8 < 1"}) {
+    CAPTURE(aligned);
+    Program program;
+    Analyzer analyzer(program);
+    analyzer.assume(program.parse(aligned));
+    const Expr i = program.symbol("i");
+    CHECK(analyzer.vector_stride(program.parse("i // 4"), i, 8).lanes == Lanes::unknown);
+    CHECK(analyzer.vector_stride(program.parse("i // 8"), i, 8).lanes == Lanes::uniform);
+    CHECK(analyzer.vector_stride(program.parse("i % 16"), i, 8).lanes == Lanes::contiguous);
+  }
+}
+
+TEST_CASE("atoms that hold their operand twice are not walked as trees", "[analyzer]") {
+  Program program;
+  const auto nested = [&](std::string text, int levels) {
+    for (int i = 0; i < levels; ++i) text = concat("Abs(", text, " - y*", i + 2, ')');
+    return text;
+  };
+  Analyzer analyzer(program);
+  const Expr x = program.symbol("x");
+  const Expr product = program.parse("(" + nested("x", 40) + " - 5)*" + nested("x + 1", 41));
+  CHECK_FALSE(analyzer.symbolic_bounds(product, {&x, 1}).hi.has_value());
+  analyzer.assume(program.parse(nested("x", 45) + " == z + 1"));
+  CHECK(analyzer.prove(program.parse(nested("x", 45) + " > x")) == Verdict::unknown);
+}
