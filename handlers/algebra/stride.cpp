@@ -11,17 +11,20 @@ bool mentions(Expr expr, Expr symbol) {
   return std::ranges::any_of(symbols_of(expr), [&](Expr other) { return other.is(symbol); });
 }
 
-bool is_bound(const algebra::FactBase::Assumption& fact) {
-  return fact.condition.kind() >= Kind::lt && fact.condition.kind() <= Kind::ge &&
-         fact.reach <= algebra::Reach::simple_facts;
+/// Whether a fact compares `variable` itself with something that does not depend on it.
+bool is_bound(const algebra::FactBase::Assumption& fact, Expr variable) {
+  const Expr condition = fact.condition;
+  if (condition.kind() < Kind::lt || condition.kind() > Kind::ge) return false;
+  const bool on_left = condition.operand(0).is(variable);
+  return (on_left || condition.operand(1).is(variable)) &&
+         !mentions(condition.operand(on_left ? 1 : 0), variable);
 }
 
 /// Whether something is known of `variable` that may hold in only some lanes, as alignment does.
 bool singles_out_lanes(algebra::FactBase& base, Expr variable) {
   return base.declared().of(variable).integer().congruence().modulus > 1 ||
          std::ranges::any_of(base.assumptions(), [&](const algebra::FactBase::Assumption& each) {
-           return (!is_bound(each) || each.condition.operand(0).kind() != Kind::symbol) &&
-                  mentions(each.condition, variable);
+           return !is_bound(each, variable) && mentions(each.condition, variable);
          });
 }
 
@@ -35,8 +38,7 @@ void suppose_point(Analyzer::State& state, Expr variable, Expr value, std::size_
   for (std::size_t i = 0; i < fact_count; ++i) {
     const algebra::FactBase::Assumption each = base.assumptions()[i];
     // A fact such as i % 2 == 0 would leave no two neighbouring points.
-    if (is_bound(each) && mentions(each.condition, variable))
-      base.add(substitute(each.condition, moved), each.truth, true);
+    if (is_bound(each, variable)) base.add(substitute(each.condition, moved), each.truth, true);
   }
 }
 
