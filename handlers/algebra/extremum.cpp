@@ -87,7 +87,7 @@ std::optional<Poly> through_operands(Context& cx, Polys operands) {
   double weight = weights::other * static_cast<double>(operands.size() - 1);
   for (const Poly& operand : operands) weight += weight_of(operand);
   for (std::size_t turn = 0; turn < operands.size(); ++turn) {
-    std::rotate(operands.begin(), operands.begin() + 1, operands.end());
+    std::ranges::rotate(operands, operands.begin() + 1);
     const Poly own = operands[0];
     const Term* const term = find_choice(own);
     if (term != nullptr && cx.step()) {
