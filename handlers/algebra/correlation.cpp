@@ -88,12 +88,12 @@ class Pulls {
   }
 
   void descend_product(Expr node, Pull pull) {
+    if (node.arity() == 2 && node.operand(0).kind() == Kind::constant) {
+      return use(node.operand(1), times_sign(pull, sign_of(node.operand(0))));
+    }
     int sign = 1;
     for (const Expr factor : node.operands()) sign *= sign_of(factor);
-    for (const Expr factor : node.operands()) {
-      const bool scaled = node.arity() == 2 && node.operand(0).kind() == Kind::constant;
-      use(factor, times_sign(pull, scaled ? sign_of(node.operand(0)) : sign * sign_of(factor)));
-    }
+    for (const Expr factor : node.operands()) use(factor, times_sign(pull, sign * sign_of(factor)));
   }
 
   void descend(Expr node, Pull pull) {

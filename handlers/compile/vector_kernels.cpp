@@ -39,6 +39,8 @@ HWY_INLINE auto compared(D /*d*/, V a, V b) {
 /// A quotient of 32-bit integers that is not whole is never rounded to be so in a double.
 template <Op Which, class D, class V>
 HWY_INLINE V divided(D d, V a, V b) {
+  // A lane whose value is not used may divide 0 by 0, and converting that NaN would be undefined.
+  b = hn::Sub(b, hn::VecFromMask(d, hn::Eq(b, hn::Zero(d))));
   const hn::Half<D> half;
   const hn::Rebind<double, decltype(half)> reals;
   auto lower = hn::Div(hn::PromoteTo(reals, hn::LowerHalf(half, a)),

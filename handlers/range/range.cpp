@@ -9,8 +9,31 @@
 
 namespace symwalk {
 
+namespace {
+
+/// Whether the ends are machine words that already agree with the congruence, as nearly all that
+/// the transfer functions give do. For a single value, it also sets the congruence.
+bool is_settled(const Interval& ends, Congruence& congruence) {
+  if (!ends.lo.finite() || !ends.lo.value().fits_int64() || !ends.hi.value().fits_int64())
+    return false;
+  const std::int64_t lo = ends.lo.value().saturated();
+  const std::int64_t hi = ends.hi.value().saturated();
+  const auto [modulus, residue] = congruence;
+  if (ends.hi.finite() && lo == hi && (modulus == 1 || (modulus == 0 && residue == lo))) {
+    congruence = {0, lo};
+    return true;
+  }
+  if (ends.hi.finite() ? lo >= hi : hi < 0) return false;
+  if (modulus <= 1) return modulus == 1 && residue == 0;
+  return machine::mod(lo, modulus) == residue &&
+         (!ends.hi.finite() || machine::mod(hi, modulus) == residue);
+}
+
+}  // namespace
+
 IntRange::IntRange(Interval interval, Congruence congruence)
     : interval_(std::move(interval)), congruence_(congruence) {
+  if (is_settled(interval_, congruence_)) return;
   auto& [lo, hi] = interval_;
   if (congruence.modulus == 1) {
     congruence_.residue = 0;

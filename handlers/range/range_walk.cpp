@@ -70,7 +70,11 @@ bool RangeWalk::assume(Expr node, const Range& range) {
 }
 
 Range RangeWalk::constant(const Scalar& value) {
-  if (value.integer().fits_int64()) return Range::point(value);
+  if (value.type() == Type::integer && value.integer().fits_int64()) {
+    const std::int64_t word = value.integer().saturated();
+    return {word, word};
+  }
+  if (value.type() != Type::integer) return Range::point(value);
   return int_ranges::capped(Interval::point(value.integer()));
 }
 

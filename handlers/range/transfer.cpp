@@ -150,6 +150,11 @@ Range transfer(const Site& site, std::span<const Range> operands) {
   if (site.type == Type::real) {
     if (std::optional<Range> exact = at_single_values(site, operands)) return std::move(*exact);
   }
+  // Most nodes are sums and products of integers, which need not go through the table.
+  if (site.type == Type::integer && site.kind == Kind::add) return ints::sum(operands);
+  if (site.type == Type::integer && site.kind == Kind::mul && operands.size() == 2) {
+    return ints::mul(operands[0].integer(), operands[1].integer());
+  }
   Transfer handler;
   return detail::Dispatch<Transfer>::apply(handler, site, operands);
 }
