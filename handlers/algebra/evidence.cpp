@@ -161,6 +161,7 @@ std::optional<Point> Analyzer::counterexample(AnyExpr goal) {
            });
   };
   if (state.prove(claim, false) == Verdict::always) return std::nullopt;
+  std::optional<Point> first;
   const unsigned attempts = symbols.size() > 256 ? 4 : 48;
   for (unsigned attempt = 0; attempt < attempts; ++attempt) {
     const FactBase::Question question(state.base, algebra::Reach::all_facts);
@@ -173,14 +174,12 @@ std::optional<Point> Analyzer::counterexample(AnyExpr goal) {
       std::optional<Point> point =
           algebra::PointFinder(cx, std::max(attempt, 1U) - 1).find(condition, symbols);
       if (point && refutes(*point)) return point;
-      if (point && attempt == 0) {
-        if (std::optional<Point> far = algebra::beyond_words(*point, claim, refutes)) return far;
-      }
+      if (attempt == 0) first = std::move(point);
     } catch (const algebra::TooLarge&) {
       continue;
     }
   }
-  return std::nullopt;
+  return first ? algebra::beyond_words(*first, claim, refutes) : first;
 }
 
 // Drops runs of facts, halving their length, for as long as the rest still contradict.
