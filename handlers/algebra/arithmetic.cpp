@@ -69,7 +69,7 @@ Poly truncating(Context& cx, Kind kind, Poly x, Poly d) {
     x = cx.scale(x, top);
     d = cx.scale(d, bottom);
     return wants_remainder ? cx.scale(remainder(cx, x, d), top)
-                           : cx.scale(quotient(cx, x, d), top * bottom);
+                           : cx.scale(quotient(cx, x, d), top == bottom ? 1 : -1);
   }
   if (remainder(cx, x, d).is(0)) return wants_remainder ? constant(0) : quotient(cx, x, d);
   if (bottom != 0) {
@@ -79,7 +79,7 @@ Poly truncating(Context& cx, Kind kind, Poly x, Poly d) {
     }
   }
   // Truncation is odd in each operand, and a common factor cancels.
-  const int x_sign = x.is_constant() ? 1 : leading_sign(x);
+  const std::int64_t x_sign = x.is_constant() ? 1 : leading_sign(x);
   const std::int64_t common =
       congruences::gcd(congruences::gcd(x.is_constant() ? 0 : Ring::content(x), x.constant),
                        congruences::gcd(d.is_constant() ? 0 : Ring::content(d), d.constant));
@@ -279,7 +279,7 @@ Poly by_floor_division(Context& cx, const Node& truncating) {
   const Poly& x = truncating.operands[0];
   const Poly& d = truncating.operands[1];
   const bool wants_remainder = truncating.op == Kind::trunc_mod;
-  const auto sign = [](std::size_t arm) { return arm == 0 ? 1 : -1; };
+  const auto sign = [](std::size_t arm) -> std::int64_t { return arm == 0 ? 1 : -1; };
   return choice(cx, Type::integer, nonnegative(cx, d), [&](std::size_t bottom) {
     return choice(cx, Type::integer, nonnegative(cx, x), [&](std::size_t top) {
       const Poly a = cx.scale(x, sign(top));
