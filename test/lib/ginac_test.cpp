@@ -174,6 +174,46 @@ TEST_CASE_METHOD(Symbols, "GiNaC cannot take an integer for the equal float", "[
   CHECK_FALSE(constant(true).is_equal(1));
 }
 
+TEST_CASE_METHOD(Symbols, "our nodes tell apart operands that GiNaC takes for equal", "[ginac]") {
+  const ex huge = i + constant(Integer(1) << 62);
+  for (const auto& [a, b] : {std::pair<ex, ex>{2 * i + 2, 3 * i + 3}, {huge, huge + 1}}) {
+    CHECK(evaluate(where(a < b, 1, 0) - where(a > b, 1, 0), {{i, 0}}) == 1);
+    CHECK(evaluate(where(a <= b, 1, 0) - where(a >= b, 1, 0), {{i, 0}}) == 1);
+    CHECK(not_(a < b).is_equal(not_(a < b)));
+    CHECK_FALSE(not_(ex(a < b) == p).is_equal(not_(ex(a > b) == p)));
+
+    ex changed = not_(a > b);
+    changed.let_op(0) = a < b;
+    CHECK(changed.is_equal(not_(a < b)));
+    CHECK_FALSE(changed.is_equal(not_(a > b)));
+  }
+  const ex rounded = where(i == ex(0x1p53), 1, 0) - where(i == ex(1L << 53), 1, 0);
+  CHECK(evaluate(rounded, {{i, (1L << 53) + 1}}) == 1);
+  const ex whole = floordiv(i + 2, 3);
+  CHECK(whole.compare(floordiv(i + ex(2.0), 3)) != 0);
+  CHECK(evaluate(whole, {{i, 4}}) == 2);
+}
+
+TEST_CASE_METHOD(Symbols, "GiNaC's floats may be subnormal as doubles", "[ginac]") {
+  CHECK(constant_value(ex(0x1p-1000) * ex(-0x1.8p-73)) == Scalar(-0x1.8p-1073));
+  CHECK(constant_value(ex(0x1p-1000) * ex(0x1p-1000)) == Scalar(0.0));
+  CHECK(evaluate(minimum(i, ex(0x1p-1000) * ex(0x1p-74)), {{i, 1}}) == 0x1p-1074);
+}
+
+TEST_CASE_METHOD(Symbols, "the depth of GiNaC's own nodes counts, once for each", "[ginac]") {
+  const auto nest = [&](const auto& step) {
+    ex expr = i;
+    for (int level = 0; level < 2000; ++level) expr = mod(step(expr), 7);
+  };
+  CHECK_ERROR(nest([](const ex& e) { return e * e; }), limit, "nest");
+  CHECK_ERROR(nest([](const ex& e) { return GiNaC::pow(ex(2), e); }), limit, "nest");
+  CHECK_ERROR(nest([](const ex& e) { return ex(GiNaC::abs(e)); }), limit, "nest");
+
+  ex doubled = i;
+  for (int level = 0; level < 60; ++level) doubled = i * (doubled + 1) + j * (doubled + 2);
+  CHECK(evaluate(mod(doubled, 7), {{i, 1}, {j, 0}}) == 61 % 7);
+}
+
 TEST_CASE_METHOD(Symbols, "GiNaC's identities do not erase undefined points", "[ginac]") {
   CHECK(evaluate(pow_by_natural(ex(0), 0)) == 1);
   CHECK(evaluate(symwalk::sqrt(ex(4))) == 2.0);
@@ -188,6 +228,8 @@ TEST_CASE_METHOD(Symbols, "GiNaC's identities do not erase undefined points", "[
 TEST_CASE_METHOD(Symbols, "a symbol is its name and type", "[ginac]") {
   CHECK((symbol("i") - i).is_zero());
   CHECK_FALSE(symbol("i", Type::real).is_equal(i));
+  CHECK(symbol("x").diff(GiNaC::symbol("x")).is_zero());
+  CHECK(i.diff(GiNaC::ex_to<GiNaC::symbol>(symbol("i"))).is_equal(1));
   CHECK(evaluate(minimum(u, x).subs(x == 9), {{u, 2}}) == 2.0);
   CHECK_ERROR(to_text(symbol("i", Type::real) + i), name_clash, "one name has one type");
   const ex twins = x - GiNaC::symbol("x");
@@ -222,6 +264,9 @@ TEST_CASE_METHOD(Symbols, "subs, has, match and printing work through our nodes"
   REQUIRE(floordiv(i + 1, 4).match(floordiv(GiNaC::wild(), 4), found));
   CHECK(to_text(found.at(GiNaC::wild())) == "i + 1");
   CHECK_FALSE(mod(i + 1, 4).match(floordiv(GiNaC::wild(), 4)));
+  const ex by_one = floordiv(GiNaC::wild(), 1) == GiNaC::wild();
+  CHECK(floordiv(floordiv(i, 1), 1).subs(by_one).is_equal(i));
+  CHECK((constant(0.5) * constant(1.5) * i).imag_part().is_zero());
 
   CHECK_ERROR(to_text(ceildiv(i, 2).subs(i == u)), type, "u is a float");
   CHECK_ERROR(floordiv(x, 2).diff(x), unsupported, "no derivative");

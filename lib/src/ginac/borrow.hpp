@@ -109,6 +109,10 @@ struct Number : GiNaC::numeric {
     out = static_cast<std::int64_t>(number.word) >> cl_value_shift;
     return true;
   }
+  static bool is_inexact(const GiNaC::ex& expr) {
+    std::int64_t value = 0;
+    return !small(expr, value) && !GiNaC::ex_to<GiNaC::numeric>(expr).is_rational();
+  }
 };
 
 inline Integer integer_of(const GiNaC::numeric& whole) {

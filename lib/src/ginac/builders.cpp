@@ -1,3 +1,7 @@
+#include <cln/float.h>
+#include <cln/rational.h>
+#include <cln/real.h>
+
 #include <cmath>
 
 #include "ginac/borrow.hpp"
@@ -10,12 +14,23 @@ namespace {
 
 using borrow::Class;
 
+/// CLN's own conversion gives 0 for what a double holds as a subnormal.
+double nearest_double(const GiNaC::numeric& inexact) {
+  const double flushed = inexact.to_double();
+  const cln::cl_N number = inexact.to_cl_N();
+  const auto& value = cln::the<cln::cl_F>(number);
+  if (flushed != 0 || cln::float_exponent(value) < -1100) return flushed;
+  const cln::cl_RA exact = cln::rational(value);
+  return Integer::ratio(ClnBridge::from_cln(cln::numerator(exact)),
+                        ClnBridge::from_cln(cln::denominator(exact)));
+}
+
 /// An inexact `numeric` becomes our leaf before GiNaC can take it for an equal integer.
 GiNaC::ex make_operation(Kind kind, std::span<const GiNaC::ex> operands, const UserOp* user) {
   detail::SmallVector<GiNaC::ex, 3> kept;
   for (const GiNaC::ex& operand : operands) {
-    const bool inexact = borrow::classify(operand) == Class::number &&
-                         !GiNaC::ex_to<GiNaC::numeric>(operand).is_rational();
+    const bool inexact =
+        borrow::classify(operand) == Class::number && borrow::Number::is_inexact(operand);
     const std::optional<Scalar> value = inexact ? constant_value(operand) : std::nullopt;
     kept.push_back(value ? constant(*value) : operand);
   }
@@ -50,7 +65,7 @@ std::optional<Scalar> constant_value(const GiNaC::ex& expr) {
   if (number.is_integer()) return borrow::integer_of(number);
   // A fraction is no double, and under floor it has to stay exact.
   if (number.is_rational() || !number.is_real()) return std::nullopt;
-  return number.to_double();
+  return nearest_double(number);
 }
 
 GiNaC::ex build(Kind kind, std::span<const GiNaC::ex> operands) {

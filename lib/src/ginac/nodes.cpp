@@ -39,24 +39,90 @@ int three_way(const T& a, const T& b) {
 
 std::string_view key_of(const UserOp* op) { return op == nullptr ? std::string_view() : op->key(); }
 
-/// As Program counts it, but for conversions. GiNaC's own nodes cache no depth, so this descends
-/// through them, at most `room` levels. Terms and factors are not counted, as lowering may merge
-/// them; it applies the exact limit.
-std::uint32_t depth_of(const GiNaC::ex& expr, std::uint32_t room) {
-  const Class what = borrow::classify(expr);
-  if (what == Class::operation) return GiNaC::ex_to<Operation>(expr).depth();
-  if (what != Class::sum && what != Class::product && what != Class::relation) return 0;
-  if (room == 0) fail_too_deep();
-  if (what == Class::relation) {
-    return 1 + std::max(depth_of(borrow::Relation::left(expr), room - 1),
-                        depth_of(borrow::Relation::right(expr), room - 1));
+struct Survey {
+  /// As Program counts it, but for conversions.
+  std::uint32_t depth = 0;
+  /// A hash of what GiNaC's comparison overlooks, or 0 if there is none. It takes 2 for 2.0, and
+  /// `a < b` for `a > b` if the sides hash alike, as `2*x + 2` and `3*x + 3` do.
+  std::uint32_t nuances = 0;
+  std::uint32_t parts = 0;
+
+  void take(const Survey& part) {
+    depth = std::max(depth, part.depth);
+    ++parts;
+    if (part.nuances != 0) nuances = detail::mix(detail::mix(nuances, parts), part.nuances);
   }
-  std::uint32_t deepest = 0;
-  for (const GiNaC::expair& pair : borrow::Pairs::of(expr)) {
-    deepest = std::max(deepest, depth_of(pair.rest, room - 1));
+};
+
+/// Reads an op's operands down through GiNaC's own nodes, which cache nothing of ours.
+class Surveyor {
+ public:
+  Survey of_operands(std::span<const GiNaC::ex> operands) {
+    Survey all;
+    for (const GiNaC::ex& operand : operands) all.take(of(operand, limits::nesting));
+    return all;
   }
-  return deepest + (borrow::Pairs::of(expr).size() > 1 || what == Class::sum ? 1 : 0);
-}
+
+ private:
+  struct Seen {
+    const GiNaC::basic* node;
+    Survey survey;
+  };
+
+  /// Descends at most `room` levels.
+  Survey of(const GiNaC::ex& expr, std::uint32_t room) {
+    const Class what = borrow::classify(expr);
+    if (what == Class::operation) return {GiNaC::ex_to<Operation>(expr).depth()};
+    if (what == Class::number) return {0, borrow::Number::is_inexact(expr) ? 1U : 0U};
+    if (what == Class::typed_symbol || what == Class::plain_symbol || what == Class::leaf ||
+        what == Class::other) {
+      return {};
+    }
+    if (room == 0) fail_too_deep();
+    const GiNaC::basic* const node = &borrow::node_of(expr);
+    if (node->get_refcount() == 1 || ++shared_visits_ < visits_without_memo) {
+      return of_native(expr, what, room - 1);
+    }
+    const std::uint32_t hash = detail::mix(0, reinterpret_cast<std::uintptr_t>(node));
+    const std::uint32_t at = seen_.find(hash, [&](const Seen& seen) { return seen.node == node; });
+    if (at != detail::absent) return seen_[at].survey;
+    const Survey survey = of_native(expr, what, room - 1);
+    seen_.push(hash, Seen{node, survey});
+    return survey;
+  }
+
+  /// Terms and factors are no levels, as lowering may merge them; it applies the exact limit.
+  Survey of_native(const GiNaC::ex& expr, Class what, std::uint32_t room) {
+    Survey all;
+    if (what == Class::sum || what == Class::product) {
+      for (const GiNaC::expair& pair : borrow::Pairs::of(expr)) {
+        all.take(of(pair.rest, room));
+        all.take(of(pair.coeff, room));
+      }
+      all.take(of(borrow::Pairs::overall(expr), room));
+      if (what == Class::sum || borrow::Pairs::of(expr).size() > 1) ++all.depth;
+      return all;
+    }
+    if (what == Class::relation) {
+      all.take({0, static_cast<std::uint32_t>(borrow::Relation::kind(expr))});
+      all.take(of(borrow::Relation::left(expr), room));
+      all.take(of(borrow::Relation::right(expr), room));
+    } else if (what == Class::power) {
+      all.take(of(borrow::Power::base_of(expr), room));
+      all.take(of(borrow::Power::exponent_of(expr), room));
+    } else {
+      for (std::size_t i = 0; i < expr.nops(); ++i) all.take(of(expr.op(i), room));
+    }
+    // A function may be `conjugate`, which lowering drops.
+    if (what != Class::function) ++all.depth;
+    return all;
+  }
+
+  static constexpr std::uint32_t visits_without_memo = 32;
+
+  std::uint32_t shared_visits_ = 0;
+  detail::StackTable<Seen> seen_;
+};
 
 }  // namespace
 
@@ -78,6 +144,8 @@ TypedSymbol::TypedSymbol(std::string_view text, Type type)
     : symbol(std::string(text)), text_hash_(detail::hash_text(text)), type_(type) {}
 
 int TypedSymbol::compare_same_type(const GiNaC::basic& other) const {
+  // `diff` and `series` come here with any symbol.
+  if (typeid(other) != typeid(TypedSymbol)) return 1;
   const auto& that = static_cast<const TypedSymbol&>(other);
   const int order = name.compare(that.name);
   return order != 0 ? three_way(order, 0) : three_way(type_, that.type_);
@@ -141,6 +209,29 @@ GiNaC::ex& Operation::let_op(std::size_t index) {
   return operands_[index];
 }
 
+// GiNaC's own `map` and `subs` leak their copy if something throws or if a pattern matches it.
+GiNaC::ex Operation::map(GiNaC::map_function& function) const {
+  const std::unique_ptr<Operation> changed = mapped(function);
+  return changed ? *changed : *this;
+}
+
+GiNaC::ex Operation::subs(const GiNaC::exmap& replacements, unsigned options) const {
+  auto replace = [&](const GiNaC::ex& operand) { return operand.subs(replacements, options); };
+  const std::unique_ptr<Operation> changed = mapped(replace);
+  return (changed ? *changed : *this).subs_one_level(replacements, options);
+}
+
+std::unique_ptr<Operation> Operation::mapped(auto& function) const {
+  std::unique_ptr<Operation> changed;
+  for (std::size_t i = 0; i < nops(); ++i) {
+    const GiNaC::ex operand = function(operands_[i]);
+    if (GiNaC::are_ex_trivially_equal(operand, operands_[i])) continue;
+    if (!changed) changed = std::make_unique<Operation>(kind_, operands(), user_op());
+    changed->operands_[i] = operand;
+  }
+  return changed;
+}
+
 std::optional<Scalar> Operation::folded() const {
   if ((kind_ == Kind::floor_to_int || kind_ == Kind::ceil_to_int) &&
       borrow::classify(operands_[0]) == Class::number) {
@@ -172,16 +263,18 @@ std::optional<Scalar> Operation::folded() const {
 GiNaC::ex Operation::eval() const {
   if ((flags & Flags::evaluated) != 0) return *this;
   if (const std::optional<Scalar> value = folded()) return constant(*value);
-  std::uint32_t deepest = 0;
-  for (const GiNaC::ex& operand : operands_) {
-    deepest = std::max(deepest, depth_of(operand, limits::nesting));
-  }
+  survey();
+  if (depth_ > limits::nesting) fail_too_deep();
+  return hold();
+}
+
+void Operation::survey() const {
+  const Survey found = Surveyor().of_operands(operands_);
   const bool free_sign =
       kind_ == Kind::neg && !(borrow::classify(operands_[0]) == Class::operation &&
                               GiNaC::ex_to<Operation>(operands_[0]).kind() == Kind::neg);
-  depth_ = deepest + (free_sign ? 0 : 1);
-  if (depth_ > limits::nesting) fail_too_deep();
-  return hold();
+  depth_ = found.depth + (free_sign ? 0 : 1);
+  nuances_ = found.nuances;
 }
 
 GiNaC::ex Operation::derivative(const GiNaC::symbol& variable) const {
@@ -198,7 +291,7 @@ bool Operation::match_same_type(const GiNaC::basic& other) const {
 int Operation::compare_same_type(const GiNaC::basic& other) const {
   const auto& that = static_cast<const Operation&>(other);
   const auto head = [](const Operation& node) {
-    return std::tuple(node.kind_, node.nops(), key_of(node.user_op()));
+    return std::tuple(node.kind_, node.nops(), node.nuances_, key_of(node.user_op()));
   };
   int order = three_way(head(*this), head(that));
   // `ex::compare` makes equal operands one object, which keeps this linear on shared graphs.
@@ -209,7 +302,9 @@ int Operation::compare_same_type(const GiNaC::basic& other) const {
 }
 
 unsigned Operation::calchash() const {
-  auto hash = static_cast<std::uint32_t>(kind_);
+  // After `let_op` nothing evaluates the node again, and every comparison starts with its hash.
+  if ((flags & Flags::evaluated) == 0) survey();
+  std::uint32_t hash = detail::mix(nuances_, static_cast<std::uint32_t>(kind_));
   for (const GiNaC::ex& operand : operands_) {
     // GiNaC's hash of a number is weak: all integers near 2**62 share one.
     const bool whole = borrow::classify(operand) == Class::number &&

@@ -2,6 +2,7 @@
 
 #include <ginac/ginac.h>
 
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -46,6 +47,8 @@ class ExactLeaf final : public GiNaC::basic {
  public:
   explicit ExactLeaf(const Scalar& value);
   [[nodiscard]] const Scalar& value() const { return value_; }
+  [[nodiscard]] GiNaC::ex real_part() const override { return *this; }
+  [[nodiscard]] GiNaC::ex imag_part() const override { return 0; }
   void archive(GiNaC::archive_node& node) const override;
 
  protected:
@@ -72,6 +75,8 @@ class Operation final : public GiNaC::basic {
   [[nodiscard]] std::size_t nops() const override { return operands_.size(); }
   [[nodiscard]] GiNaC::ex op(std::size_t index) const override;
   GiNaC::ex& let_op(std::size_t index) override;
+  [[nodiscard]] GiNaC::ex map(GiNaC::map_function& function) const override;
+  [[nodiscard]] GiNaC::ex subs(const GiNaC::exmap& replacements, unsigned options) const override;
   [[nodiscard]] GiNaC::ex eval() const override;
   /// The default would turn the integer operands into inexact numbers.
   [[nodiscard]] GiNaC::ex evalf() const override { return *this; }
@@ -88,9 +93,15 @@ class Operation final : public GiNaC::basic {
 
  private:
   [[nodiscard]] std::optional<Scalar> folded() const;
+  /// A copy, not yet evaluated, with `function` of each operand; null if none changes.
+  [[nodiscard]] std::unique_ptr<Operation> mapped(auto& function) const;
+  /// Finds `depth_` and `nuances_`.
+  void survey() const;
 
   Kind kind_ = Kind::identity;
   mutable std::uint32_t depth_ = 0;
+  /// Tells apart operands that GiNaC's own comparison would take for equal.
+  mutable std::uint32_t nuances_ = 0;
   detail::SmallVector<GiNaC::ex, 3> operands_;
   std::optional<UserOp> user_;
 };
