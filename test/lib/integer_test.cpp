@@ -1,7 +1,10 @@
 #include "symwalk/integer.hpp"
 
+#include <pthread.h>
+
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <vector>
 
@@ -113,6 +116,37 @@ TEST_CASE("Integer reads digits", "[integer]") {
   for (const char* text : {"", "-", "1 2", "12a", "--1"}) {
     CHECK_ERROR(Integer::parse(text), syntax, "not an integer");
   }
+}
+
+TEST_CASE("Integer writes long runs of digits", "[integer]") {
+  const Integer round = pow_by_natural(10, 50'000);
+  CHECK((round.to_string() == "1" + std::string(50'000, '0')));
+  CHECK(((1 - round).to_string() == "-" + std::string(50'000, '9')));
+  const Integer gapped = round * pow_by_natural(3, 9000) + pow_by_natural(7, 9000);
+  CHECK((Integer::parse(gapped.to_string()) == gapped));
+}
+
+TEST_CASE("the longest integers take little of the caller's stack", "[integer]") {
+  const Integer a = pow_by_natural(3, 630'000);
+  const Integer b = pow_by_natural(7, 170'000);
+  bool right = false;
+  std::function<void()> task = [&] {
+    right = floordiv(a, b) * b + mod(a, b) == a && (a ^ a) == 0 &&
+            Integer::ratio(a, 2 * a) == 0.5 && pow_by_natural(3, 630'000) == a &&
+            a.to_string().size() == 300'587;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, std::size_t{128} * 1024);
+  pthread_t thread{};
+  const auto run = [](void* given) -> void* {
+    (*static_cast<std::function<void()>*>(given))();
+    return nullptr;
+  };
+  REQUIRE(pthread_create(&thread, &attributes, run, &task) == 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  CHECK(right);
 }
 
 TEST_CASE("Integer refuses a result past the limit, and only that", "[integer]") {

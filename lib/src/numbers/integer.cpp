@@ -6,13 +6,14 @@
 #include <atomic>
 #include <bit>
 #include <cmath>
-#include <mutex>
-#include <numeric>
+#include <optional>
 #include <ostream>
 #include <span>
+#include <sstream>
 #include <vector>
 
 #include "numbers/cln_bridge.hpp"
+#include "symwalk/detail/deep.hpp"
 #include "symwalk/detail/stack_table.hpp"
 #include "symwalk/error.hpp"
 #include "symwalk/limits.hpp"
@@ -42,10 +43,30 @@ cln::cl_I join_limbs(std::span<const std::uint64_t> limbs) {
                                                              static_cast<long>(half * limb_bits)));
 }
 
-/// CLN caches powers of ten in a global table.
-std::mutex& decimal_mutex() {
-  static std::mutex mutex;
-  return mutex;
+/// `work()`, on numbers of `bits` in all. CLN and GMP keep their scratch space on the stack: 400 KB
+/// of it at the limit on bits, and the caller may be deep in an expression.
+template <class Work>
+auto with_stack_for_bits(std::uint64_t bits, const Work& work) {
+  if (bits <= 1U << 17U) return work();
+  std::optional<decltype(work())> result;
+  detail::run_on_large_stack([&] { result.emplace(work()); });
+  return std::move(*result);
+}
+
+/// Appends `size`, with zeros before it to make `width` digits. From 1,015 limbs on CLN prints
+/// through a global table, which GiNaC may be using on another thread, so it is given less.
+void append_decimal(const cln::cl_I& size, std::size_t width, std::string& out) {
+  if (const std::size_t bits = cln::integer_length(size); bits > 256 * limb_bits) {
+    const std::size_t low_digits = bits * 3 / 20;
+    const cln::cl_I_div_t split =
+        cln::floor2(size, cln::expt_pos(cln::cl_I(10), static_cast<uintL>(low_digits)));
+    append_decimal(split.quotient, width - std::min(width, low_digits), out);
+    append_decimal(split.remainder, low_digits, out);
+    return;
+  }
+  std::ostringstream digits;
+  cln::print_integer(digits, 10, size);
+  out.append(width - std::min(width, digits.view().size()), '0').append(digits.view());
 }
 
 int digit_value(char letter) {
@@ -74,8 +95,10 @@ void fail_too_many_bits() {
 
 cln::cl_I ClnBridge::to_cln(const Integer& value) {
   if (value.fits_int64()) return value.small_;
-  const cln::cl_I size = join_limbs(value.big_->limbs);
-  return value.sign() < 0 ? -size : size;
+  return with_stack_for_bits(value.bits(), [&] {
+    const cln::cl_I size = join_limbs(value.big_->limbs);
+    return value.sign() < 0 ? -size : size;
+  });
 }
 
 Integer ClnBridge::from_cln(const cln::cl_I& value) {
@@ -132,9 +155,9 @@ int Integer::compare_big(const Integer& a, const Integer& b) {
 }
 
 Integer Integer::compute(Operation operation, const Integer& a, const Integer& b) {
-  const cln::cl_I x = ClnBridge::to_cln(a);
-  const cln::cl_I y = ClnBridge::to_cln(b);
   const auto result = [&]() -> cln::cl_I {
+    const cln::cl_I x = ClnBridge::to_cln(a);
+    const cln::cl_I y = ClnBridge::to_cln(b);
     switch (operation) {
       case Operation::add:
         return x + y;
@@ -163,7 +186,9 @@ Integer Integer::compute(Operation operation, const Integer& a, const Integer& b
     }
     return cln::ash(x, -std::min(b, Integer(a.bits() + 1)).saturated());
   };
-  return ClnBridge::from_cln(result());
+  const std::uint64_t added =
+      operation == Operation::shift_left ? magnitude(b.saturated()) : b.bits();
+  return with_stack_for_bits(a.bits() + added, [&] { return ClnBridge::from_cln(result()); });
 }
 
 Integer pow_by_natural(const Integer& base, const Integer& exponent) {
@@ -174,7 +199,9 @@ Integer pow_by_natural(const Integer& base, const Integer& exponent) {
   }
   auto count = static_cast<std::uint64_t>(exponent.saturated());
   if (count * base.bits() > 256) {
-    return ClnBridge::from_cln(cln::expt_pos(ClnBridge::to_cln(base), static_cast<uintL>(count)));
+    return with_stack_for_bits(count * base.bits(), [&] {
+      return ClnBridge::from_cln(cln::expt_pos(ClnBridge::to_cln(base), static_cast<uintL>(count)));
+    });
   }
   Integer result = 1;
   for (Integer square = base;; square *= square) {
@@ -217,9 +244,10 @@ double Integer::ratio(const Integer& a, const Integer& b) {
   // Divide so that the quotient has two or three bits more than a double keeps (it keeps fewer
   // when subnormal), then round those away once, with the remainder as a sticky bit.
   const long shift = std::max(scale - 55, -1076L);
-  const cln::cl_I_div_t split =
-      cln::floor2(cln::ash(cln::abs(ClnBridge::to_cln(a)), std::max(-shift, 0L)),
-                  cln::ash(cln::abs(ClnBridge::to_cln(b)), std::max(shift, 0L)));
+  const cln::cl_I_div_t split = with_stack_for_bits(a.bits() + b.bits(), [&] {
+    return cln::floor2(cln::ash(cln::abs(ClnBridge::to_cln(a)), std::max(-shift, 0L)),
+                       cln::ash(cln::abs(ClnBridge::to_cln(b)), std::max(shift, 0L)));
+  });
   const std::uint64_t quotient =
       cln::cl_I_to_ulong(split.quotient) | (cln::zerop(split.remainder) ? 0U : 1U);
   const long extra = std::max(static_cast<long>(std::bit_width(quotient)) - 53, -1074 - shift);
@@ -232,11 +260,11 @@ double Integer::ratio(const Integer& a, const Integer& b) {
 
 std::string Integer::to_string() const {
   if (big_ == nullptr) return std::to_string(small_);
-  const cln::cl_I value = ClnBridge::to_cln(*this);
-  std::ostringstream out;
-  const std::scoped_lock lock(decimal_mutex());
-  cln::print_integer(out, 10, value);
-  return std::move(out).str();
+  return with_stack_for_bits(bits(), [&] {
+    std::string text = sign() < 0 ? "-" : "";
+    append_decimal(cln::abs(ClnBridge::to_cln(*this)), 0, text);
+    return text;
+  });
 }
 
 std::ostream& operator<<(std::ostream& out, const Integer& value) {
