@@ -69,7 +69,6 @@ class Translator : Xbyak::CodeGenerator {
   }
 
   [[nodiscard]] std::size_t entry() const { return entry_; }
-  using CodeGenerator::getSize;
 
  private:
   /// A register or a place in memory.

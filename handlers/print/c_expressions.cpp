@@ -80,7 +80,9 @@ CWriter::Text CWriter::spell_constant(Word value, Type type) {
   if (type == Type::boolean) return {layout_.atom(value != 0 ? "true" : "false")};
   if (type == Type::real) {
     const auto real = std::bit_cast<double>(value);
-    if (std::isfinite(real)) return {layout_.number(Scalar(real).to_string())};
+    if (std::isfinite(real)) {
+      return {.fragment = layout_.number(Scalar(real).to_string()), .transparent = true};
+    }
     library_.include(CLibrary::math);
     if (std::isnan(real)) return {cast("double", layout_.atom("NAN"))};
     return {layout_.number(real < 0 ? "-HUGE_VAL" : "HUGE_VAL")};
@@ -111,6 +113,20 @@ Fragment CWriter::left_operand(const Instruction& instruction) {
   return widens ? cast("int64_t", operand(instruction, 0)) : operand(instruction, 0);
 }
 
+Fragment CWriter::rounded(const Fragment& value) {
+  return layout_.join(Precedence::atom,
+                      {options_.prefix, library_.use(CHelper::rounded), "(", value, ")"});
+}
+
+// GCC 12 turns `0.0 - x` and `-x + 0.0` into `-x` if x is never -0.0, as with `(double)i` and
+// `fabs(u)`. Where x is 0.0, that is -0.0 for 0.0.
+bool CWriter::may_lose_sign_of_zero(const Instruction& sum) const {
+  return sum.type == Type::real && std::ranges::all_of(sum.arguments(), [&](Id id) {
+           return texts_[id].transparent &&
+                  (!code_.is_constant(id) || std::bit_cast<double>(code_[id].immediate) == 0);
+         });
+}
+
 Fragment CWriter::spell_sum(const Instruction& instruction, bool subtracts) {
   Fragment right = operand(instruction, 1);
   const Instruction& term = code_[instruction.operands[1]];
@@ -121,8 +137,9 @@ Fragment CWriter::spell_sum(const Instruction& instruction, bool subtracts) {
     right = spell_constant(opposite, term.type).fragment;
     subtracts = !subtracts;
   }
-  return layout_.infix(left_operand(instruction), subtracts ? " - " : " + ", right,
-                       Precedence::sum);
+  Fragment left = left_operand(instruction);
+  if (may_lose_sign_of_zero(instruction)) left = rounded(left);
+  return layout_.infix(left, subtracts ? " - " : " + ", right, Precedence::sum);
 }
 
 Fragment CWriter::spell_operation(const Instruction& instruction) {
@@ -226,9 +243,16 @@ CWriter::Text CWriter::spell(const Instruction& instruction) {
     return spell_constant(instruction.immediate, instruction.type);
   if (instruction.op == Op::input) return {spell_input(instruction)};
   Text text{spell_operation(instruction)};
+  const bool all_transparent =
+      std::ranges::all_of(instruction.arguments(), [&](Id id) { return texts_[id].transparent; });
   if (has_float_sum_ && may_become_product(code_, instruction)) {
-    text.fragment = layout_.join(Precedence::atom, {options_.prefix, library_.use(CHelper::rounded),
-                                                    "(", text.fragment, ")"});
+    text.fragment = rounded(text.fragment);
+  } else if (instruction.op == Op::fadd || instruction.op == Op::fsub) {
+    text.transparent = all_transparent && !may_lose_sign_of_zero(instruction);
+  } else {
+    text.transparent = all_transparent || instruction.op == Op::to_float ||
+                       instruction.op == Op::ratio || instruction.op == Op::fabs ||
+                       instruction.op == Op::select;
   }
   for (const Id id : instruction.arguments())
     text.height = std::max(text.height, texts_[id].height);

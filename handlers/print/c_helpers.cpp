@@ -101,8 +101,8 @@ constexpr std::array definitions{
   }
   return ldexp((double)(quotient | (rest != 0)), exponent)*((a < 0) == (b < 0) ? 1 : -1);
 })"},
-    Definition{"double", "rounded", "", 0, R"((double product) {
-  volatile double kept = product; /* So that it is not fused with a sum. */
+    Definition{"double", "rounded", "", 0, R"((double term) {
+  volatile double kept = term; /* So that it is not fused or folded with a sum. */
   return kept;
 })"},
     Definition{"double", "fpow", "", math, R"((double a, double b) {

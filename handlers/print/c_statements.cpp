@@ -160,6 +160,7 @@ CWriter::Text CWriter::choice_expression(const std::vector<Arm>& arms, Type type
     }
     rest.height = std::max({rest.height, condition.height, value.height}) + 1;
     rest.plain_int = rest.plain_int && value.plain_int;
+    rest.transparent = rest.transparent || value.transparent;
   }
   return rest;
 }

@@ -42,6 +42,8 @@ class CWriter {
     bool plain_int = false;
     /// It is invariant, and something in the loop uses it.
     bool hoisted = false;
+    /// A compiler may know that it is 0.0, or that it is never -0.0.
+    bool transparent = false;
   };
   struct Arm {
     std::string before{};  ///< The statements that its condition needs.
@@ -58,6 +60,8 @@ class CWriter {
   [[nodiscard]] Fragment spell_library_call(const Instruction& instruction);
   [[nodiscard]] Text spell_constant(machine::Word value, Type type);
   [[nodiscard]] Fragment spell_input(const Instruction& instruction);
+  [[nodiscard]] Fragment rounded(const Fragment& value);
+  [[nodiscard]] bool may_lose_sign_of_zero(const Instruction& sum) const;
   [[nodiscard]] Fragment spell_sum(const Instruction& instruction, bool subtracts);
   [[nodiscard]] Fragment left_operand(const Instruction& instruction);
   [[nodiscard]] Fragment operand(const Instruction& instruction, std::size_t index) const {

@@ -11,29 +11,30 @@ namespace {
 
 // clang-format off
 /// Keywords of C and C++, functions that the code calls, and lower-case macros and built-ins.
-constexpr std::array<std::string_view, 130> c_words{
+constexpr std::array<std::string_view, 136> c_words{
     "abort", "acos", "alignas", "alignof", "and", "and_eq", "asin", "asm", "atan", "auto",
     "bitand", "bitor", "blockDim", "blockIdx", "bool", "break", "case", "catch", "ceil", "char",
     "class", "co_await", "co_return", "co_yield", "compl", "concept", "const", "const_cast",
-    "consteval", "constexpr", "constinit", "continue", "cos", "cosh", "decltype", "default",
-    "delete", "do", "double", "dynamic_cast", "else", "enum", "errno", "exp", "explicit",
-    "export", "extern", "fabs", "false", "float", "floor", "for", "friend", "goto", "gridDim",
-    "i386", "if", "inline", "int", "linux", "log", "log2", "long", "main", "math_errhandling",
-    "mips", "mutable", "namespace", "new", "noexcept", "not", "not_eq", "nullptr", "operator",
-    "or", "or_eq", "pixel", "pow", "private", "protected", "public", "register",
-    "reinterpret_cast", "requires", "restrict", "return", "rint", "short", "signed", "sin",
-    "sinh", "sizeof", "sparc", "sqrt", "static", "static_assert", "static_cast", "stderr",
-    "stdin", "stdout", "struct", "sun", "switch", "tan", "tanh", "template", "this",
-    "threadIdx", "thread_local", "throw", "true", "trunc", "try", "typedef", "typeid",
-    "typename", "typeof", "typeof_unqual", "union", "unix", "unsigned", "using", "vector",
-    "virtual", "void", "volatile", "warpSize", "while", "xor", "xor_eq"};
+    "consteval", "constexpr", "constinit", "continue", "copysign", "cos", "cosh", "decltype",
+    "default", "delete", "do", "double", "dynamic_cast", "else", "enum", "errno", "exp",
+    "explicit", "export", "extern", "fabs", "false", "float", "floor", "fmod", "for", "friend",
+    "goto", "gridDim", "i386", "if", "inline", "int", "isfinite", "ldexp", "linux", "log",
+    "log2", "long", "main", "math_errhandling", "mips", "mutable", "namespace", "new",
+    "noexcept", "not", "not_eq", "nullptr", "operator", "or", "or_eq", "pixel", "pow",
+    "private", "protected", "public", "register", "reinterpret_cast", "requires", "restrict",
+    "return", "rint", "short", "signed", "sin", "sinh", "sizeof", "snprintf", "sparc", "sqrt",
+    "static", "static_assert", "static_cast", "stderr", "stdin", "stdout", "strtod", "struct",
+    "sun", "switch", "tan", "tanh", "template", "this", "threadIdx", "thread_local", "throw",
+    "true", "trunc", "try", "typedef", "typeid", "typename", "typeof", "typeof_unqual", "union",
+    "unix", "unsigned", "using", "vector", "virtual", "void", "volatile", "warpSize", "while",
+    "xor", "xor_eq"};
 /// Keywords, and the built-ins and modules that the code uses.
-constexpr std::array<std::string_view, 44> python_words{
-    "False", "None", "True", "abs", "and", "as", "assert", "async", "await", "break", "class",
-    "continue", "def", "del", "elif", "else", "except", "finally", "float", "for", "from",
-    "functools", "global", "if", "import", "in", "int", "is", "lambda", "math", "max", "min",
-    "nonlocal", "not", "operator", "or", "pass", "raise", "return", "round", "try", "while",
-    "with", "yield"};
+constexpr std::array<std::string_view, 51> python_words{
+    "False", "None", "True", "ValueError", "abs", "all", "and", "as", "assert", "async",
+    "await", "break", "class", "continue", "def", "del", "divmod", "elif", "else", "enumerate",
+    "except", "finally", "float", "for", "from", "functools", "global", "if", "import", "in",
+    "int", "is", "lambda", "len", "math", "max", "min", "nonlocal", "not", "operator", "or",
+    "pass", "raise", "return", "round", "sorted", "try", "while", "with", "yield", "zip"};
 // clang-format on
 static_assert(std::ranges::is_sorted(c_words) && std::ranges::is_sorted(python_words));
 
@@ -65,6 +66,17 @@ bool is_word(char letter) { return is_alphanumeric(letter) || letter == '_'; }
 
 bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_word);
+}
+
+bool has_word(std::string_view text, std::string_view word) {
+  for (std::size_t at = text.find(word); at != std::string_view::npos;
+       at = text.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || !is_word(text[at - 1])) && (end == text.size() || !is_word(text[end]))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 bool is_postfix_expression(std::string_view text) {

@@ -25,6 +25,8 @@ class Names {
 
 /// ASCII letters, digits and underscores, with no digit first.
 bool is_identifier(std::string_view text);
+/// Whether `word` stands in the text, other than as part of a longer identifier.
+bool has_word(std::string_view text, std::string_view word);
 /// Whether the text is a name followed only by members, subscripts and calls, as in `a.sizes[0]`.
 bool is_postfix_expression(std::string_view text);
 

@@ -25,6 +25,11 @@ struct Translation {
     if (!print::is_identifier(options.temporary)) {
       fail(Errc::invalid_argument, "'", options.temporary, "' cannot start a temporary's name");
     }
+    // A chain of branches may be written as a `do` loop, which would catch these.
+    if (options.check_overflow && (print::has_word(options.on_failure, "break") ||
+                                   print::has_word(options.on_failure, "continue"))) {
+      fail(Errc::invalid_argument, "on_failure cannot use break or continue; use return or goto");
+    }
     detail::SmallVector<machine::Input, 8> inputs;
     for (const Expr symbol : symbols) {
       inputs.push_back(machine::Input::of(symbol, analyzer.bounds_of(symbol)));

@@ -62,6 +62,8 @@ TEST_CASE("C uses the plainest operator that the ranges allow", "[c]") {
       {"u*v", "u*v"},
       {"u*v - 1", "sw_rounded(u*v) - 1.0"},
       {"u / 2 + v / 3", "sw_rounded(u / 2.0) + v / 3.0"},
+      {"0.0 - a", "sw_rounded(0.0) - (double)a"},
+      {"0.0 - u + (a + 0.5)", "0.0 - u + ((double)a + 0.5)"},
       {"u**2 - v", "sw_fpow(u, 2.0) - v"},
   };
   for (const auto& [text, c] : cases) CHECK(c_of(text).expression() == c);
@@ -124,6 +126,42 @@ TEST_CASE("no name becomes code", "[c][python]") {
                           " f.c && ./a.out && python3 f.py")) == std::vector<std::string>{"325"});
 }
 
+TEST_CASE("no name hides what a helper calls", "[c][python]") {
+  Program program;
+  CHECK_ERROR(print_c_function(parse(program, "u % v"), {}, {.function = "fmod"}), invalid_argument,
+              "fmod");
+  const PythonCode code =
+      print_python(program.parse("IsNonOverlappingAndDenseIndicator(len, all, all, 1) + "
+                                 "CleanDiv(divmod, zip) + sorted*enumerate"));
+  std::string script = code.helpers;
+  for (const PythonCode::Symbol& symbol : code.symbols) script += symbol.text + " = 2\n";
+  const testing::Folder folder;
+  folder.write("f.py", script + "print(" + code.expression + ")\n");
+  CHECK(folder.run("python3 f.py") == std::vector<std::string>{"6"});
+}
+
+TEST_CASE("a sum of zeros keeps its sign in C", "[c]") {
+  std::string source = "#include <math.h>\n";
+  std::string wrong = "0";
+  int count = 0;
+  for (const char* text :
+       {"0.0 - a", "0.0 - Abs(u)", "-ToFloat(a) + 0.0", "0.0 + -Abs(u)", "-Abs(u) - -0.0",
+        "0.0 - Where(p, 1.0, 0.0)", "0.0 - Where(u < 3, Abs(u), 1.0)", "0.0 - a / 1",
+        "ToFloat(b + 1 - b - 1) - a", "0.0 - TruncToFloat(ToFloat(a))"}) {
+    Program program;
+    const std::string name = concat("f", count++);
+    source += print_c_function(parse(program, text), {{"a", {-9, 9}}},
+                               {.function = name, .parameters = {"a", "b", "p", "u"}});
+    wrong += concat(" || signbit(", name, "(0, 0, false, 0.0))");
+  }
+  const testing::Folder folder;
+  folder.write("f.c", concat(source, "int main(void) { return ", wrong, "; }\n"));
+  CHECK(folder
+            .run(concat(testing::as_c99, " f.c -lm && ./a.out && ", testing::as_cpp,
+                        " f.c && ./a.out"))
+            .empty());
+}
+
 TEST_CASE("the set-up block takes what depends on sizes alone", "[c]") {
   const CCode code = c_of("i + m + j*(n // 3)*4 + n", sizes(), {.loops = {"i", "j"}});
   CHECK(code.setup ==
@@ -152,6 +190,13 @@ TEST_CASE("checks remain only where they cannot be proved away", "[c]") {
         "int64_t sw_t0;\n"
         "if (__builtin_mul_overflow(i, n, &sw_t0)) { abort(); }\n"
         "if (j == 0) { abort(); }\n");
+  for (const char* statement : {"continue;", "failed = true; break;"}) {
+    CHECK_ERROR(c_of("i // j", sizes(), {.check_overflow = true, .on_failure = statement}),
+                invalid_argument, "return or goto");
+  }
+  CHECK_THAT(
+      c_of("i // j", sizes(), {.check_overflow = true, .on_failure = "__debugbreak();"}).body,
+      Contains("__debugbreak();"));
 }
 
 TEST_CASE("an expression with no value in C is refused", "[c]") {
