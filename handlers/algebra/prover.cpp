@@ -191,23 +191,22 @@ Poly decide(Context& cx, const Poly& condition) {
 }
 
 bool is_contradictory(Context& cx) {
-  return cx.contradicted || eagerly(cx, [&] {
-           for (std::size_t i = cx.facts.size(); i-- > 0;) {
-             if (!cx.step()) break;
-             const Fact& fact = *cx.facts[i];
-             if (fact.retired) continue;
-             const Poly claim =
-                 fact.form == Form::any
-                     ? fact.poly
-                     : cx.atom(fact.form, std::array{fact.poly}, Type::boolean).poly();
-             Model model;
-             if (satisfy(cx, {&claim, 1}, model).outcome == Outcome::impossible) return true;
-             if (fact.form != Form::any && !fact.solved &&
-                 is_evident(cx, negation(cx, claim), Effort::thorough))
-               return true;
-           }
-           return false;
-         });
+  const auto some_fact_fails = [&] {
+    for (std::size_t count = cx.facts.size(); count > 0 && cx.step(); --count) {
+      const Fact& fact = *cx.facts[count - 1];
+      if (fact.retired) continue;
+      const Poly claim = fact.form == Form::any
+                             ? fact.poly
+                             : cx.atom(fact.form, std::array{fact.poly}, Type::boolean).poly();
+      Model model;
+      if (satisfy(cx, {&claim, 1}, model).outcome == Outcome::impossible) return true;
+      if (fact.form != Form::any && !fact.solved &&
+          is_evident(cx, negation(cx, claim), Effort::thorough))
+        return true;
+    }
+    return false;
+  };
+  return cx.contradicted || eagerly(cx, some_fact_fails);
 }
 
 Bounds tightest_bounds(Context& cx, const Poly& p, Bounds known, std::int64_t step, bool thorough) {

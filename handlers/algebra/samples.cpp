@@ -16,7 +16,7 @@ constexpr unsigned all_lanes = (1U << lanes) - 1;
 /// A lane that fails one is out for good, or until what is known changes.
 class Sampler {
  public:
-  explicit Sampler(Context& cx) : cx_(cx), state_(cx.samples) {
+  explicit Sampler(Context& cx) : state_(cx.samples) {
     if (state_.time != cx.now()) state_ = {cx.now(), all_lanes, 0, 0, 0};
   }
 
@@ -158,12 +158,11 @@ class Sampler {
       constexpr std::int64_t far = std::int64_t{1} << 40;
       std::int64_t wish = free_values[i] * step + known.congruence.residue % far;
       if (known.bounds.lo == 0 || (known.bounds.lo < 0 && known.bounds.bounded())) {
+        const std::int64_t low = std::clamp(ends.lo, -far, far);
         const std::int64_t top =
-            ends.hi < far ? ends.hi : std::min(ends.lo, far) + (1009 + 202 * turn) * step;
-        wish = i < 2 ? top
-                     : (i == 2 || ends.lo < -far
-                            ? ends.lo
-                            : ends.lo + (top - ends.lo) / step * (turn % 3 + 1) / 4 * step);
+            ends.hi < far ? std::max(ends.hi, low) : low + (1009 + 202 * turn) * step;
+        const std::int64_t between = low + (top - low) / step * (turn % 3 + 1) / 4 * step;
+        wish = i < 2 ? top : (i == 2 || ends.lo < -far ? ends.lo : between);
       } else if (std::abs(ends.lo) < far) {
         wish = ends.lo + size_offsets[i] * step;
       }
@@ -258,7 +257,6 @@ class Sampler {
                                                   : std::nullopt;
   }
 
-  Context& cx_;
   Context::Samples& state_;
   Nodes unchecked_;
   int chain_ = 0;  ///< Symbols that are waiting for their values.

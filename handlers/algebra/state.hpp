@@ -10,7 +10,7 @@ namespace symwalk {
 
 class GinacBridge;
 
-struct Analyzer::State {
+struct [[gnu::visibility("hidden")]] Analyzer::State {
   State(Program* given, Options chosen)
       : program(given != nullptr ? *given : own_program),
         options(chosen),

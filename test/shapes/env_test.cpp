@@ -19,6 +19,10 @@ Texts texts_of(const auto& guards) {
   return texts;
 }
 
+std::function<bool()> branch_on(const SymInt& n) {
+  return [large = static_cast<bool>(n > 3)] { return large; };
+}
+
 }  // namespace
 
 TEST_CASE("evaluate records what the facts leave open, and learns it", "[ShapeEnv]") {
@@ -46,6 +50,12 @@ TEST_CASE("evaluate takes text, Expr and ex", "[ShapeEnv]") {
   CHECK((n + n).ex().is_equal(2 * symbol("s0")));
   CHECK_ERROR(env.parse("s9 > 1"), unbound_symbol, "s9");
   CHECK_ERROR(env.check(n), type, "no condition");
+}
+
+TEST_CASE("a guard names its function, whatever else the signature holds", "[ShapeEnv]") {
+  ShapeEnv env;
+  CHECK(branch_on(env.create_symbol("n", 12))());
+  CHECK(env.guards()[0].stack.back().function == "branch_on");
 }
 
 TEST_CASE("a guard knows its line and the host's frames", "[ShapeEnv]") {

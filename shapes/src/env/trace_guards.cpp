@@ -9,9 +9,21 @@
 namespace symwalk::detail {
 namespace {
 
+/// Where a signature's parameters begin. Other parentheses may come first: in a result type such
+/// as `function<int()>`, and in Clang's `(anonymous namespace)`.
+std::size_t parameters_at(std::string_view signature) {
+  int angles = 0;
+  for (std::size_t i = 0; i < signature.size(); ++i) {
+    const std::string_view rest = signature.substr(i);
+    angles += static_cast<int>(rest[0] == '<') - static_cast<int>(rest[0] == '>');
+    if (rest[0] == '(' && angles <= 0 && !rest.starts_with("(anonymous ")) return i;
+  }
+  return signature.find('(');
+}
+
 /// `forward`, from the compiler's `Sizes Net::forward(const Sizes&) const`.
 std::string function_name(std::string_view signature) {
-  signature = signature.substr(0, signature.find('('));
+  signature = signature.substr(0, parameters_at(signature));
   if (signature.ends_with('>')) return std::string(signature);
   return std::string(signature.substr(signature.find_last_of(" :*&") + 1));
 }
