@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -59,6 +60,13 @@ std::string last_line_of(const std::string& command) {
 
 std::filesystem::path bench_file(const std::string& name) {
   return std::filesystem::path(SYMWALK_BENCH_ROOT) / name;
+}
+
+std::vector<std::string> lines_of(const std::filesystem::path& path) {
+  std::ifstream file(path);
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  return lines;
 }
 
 Report::Report(int& argc, char** argv) { benchmark::Initialize(&argc, argv); }

@@ -13,6 +13,7 @@ namespace bench {
 
 /// A file under test/bench.
 std::filesystem::path bench_file(const std::string& name);
+std::vector<std::string> lines_of(const std::filesystem::path& path);
 
 /// The figures of one run, by name, and the ratios that are published from them.
 class Report {

@@ -27,6 +27,7 @@ subdir('analysis')
 subdir('codegen')
 subdir('shapes')
 subdir('python')
+subdir('width')
 
 foreach name, entry : benchmarks
   benchmark(

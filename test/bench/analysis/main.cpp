@@ -1,6 +1,5 @@
 // Ranges, proofs, simplification, C and evaluation on recorded queries, beside the peers.
 #include <CLI/CLI.hpp>
-#include <fstream>
 #include <iostream>
 #include <numeric>
 
@@ -29,13 +28,6 @@ std::vector<Contest> contests() {
 using Contender = Time (*)(const Task&);
 /// The least time of each query that a contender answered, by its line's number.
 using Times = std::map<std::size_t, double>;
-
-std::vector<std::string> lines_of(const std::string& path) {
-  std::ifstream file(path);
-  std::vector<std::string> lines;
-  for (std::string line; std::getline(file, line);) lines.push_back(line);
-  return lines;
-}
 
 double total_of(const std::vector<double>& times) {
   return std::accumulate(times.begin(), times.end(), 0.0);

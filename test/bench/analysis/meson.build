@@ -6,4 +6,5 @@ benchmarks += {
     'dependencies': [batch_dep, cli11_dep, halide_dep],
   },
   'growth': {'sources': files('growth.cpp')},
+  'threads': {'sources': files('threads.cpp'), 'dependencies': batch_dep},
 }
