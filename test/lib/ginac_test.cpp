@@ -198,6 +198,7 @@ TEST_CASE_METHOD(Symbols, "GiNaC's floats may be subnormal as doubles", "[ginac]
   CHECK(constant_value(ex(0x1p-1000) * ex(-0x1.8p-73)) == Scalar(-0x1.8p-1073));
   CHECK(constant_value(ex(0x1p-1000) * ex(0x1p-1000)) == Scalar(0.0));
   CHECK(evaluate(minimum(i, ex(0x1p-1000) * ex(0x1p-74)), {{i, 1}}) == 0x1p-1074);
+  CHECK(Program().lower(ex(0x1p-1000) * ex(0x1p-74)).value() == 0x1p-1074);
 }
 
 TEST_CASE_METHOD(Symbols, "the depth of GiNaC's own nodes counts, once for each", "[ginac]") {

@@ -131,7 +131,8 @@ class Reader {
     const auto& value = GiNaC::ex_to<GiNaC::numeric>(expr);
     if (!value.is_real()) fail_node(expr);
     if (!value.is_rational()) {
-      return {program_.constant(std::abs(value.to_double())).id(), value.is_negative(), false};
+      const double size = std::abs(constant_value(expr).value().real());
+      return {program_.constant(size).id(), value.is_negative(), false};
     }
     Expr size = program_.constant(abs(borrow::integer_of(value.numer())));
     if (!value.is_integer()) size = truediv(size, borrow::integer_of(value.denom()));
