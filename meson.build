@@ -46,6 +46,8 @@ libsymwalk = library(
   link_args: cpp.get_supported_link_arguments(
     # GiNaC keeps pointers to our node classes for as long as the process lives.
     '-Wl,-z,nodelete',
+    # Calls within the library are direct.
+    '-Wl,-Bsymbolic-functions',
     '-Wl,--version-script=' + exports,
   ),
   link_depends: exports,

@@ -70,11 +70,8 @@ bool RangeWalk::assume(Expr node, const Range& range) {
 }
 
 Range RangeWalk::constant(const Scalar& value) {
-  if (value.type() == Type::integer && value.integer().fits_int64()) {
-    const std::int64_t word = value.integer().saturated();
-    return {word, word};
-  }
   if (value.type() != Type::integer) return Range::point(value);
+  if (value.integer().fits_int64()) return IntRange(value.integer().saturated());
   return int_ranges::capped(Interval::point(value.integer()));
 }
 

@@ -146,14 +146,17 @@ std::optional<Range> at_single_values(const Site& site, std::span<const Range> o
 }  // namespace
 
 Range transfer(const Site& site, std::span<const Range> operands) {
+  // Most nodes are these ops on integers, which need not go through the table.
+  if (site.type == Type::integer && operands.size() == 2) {
+    if (site.kind == Kind::mul) return ints::mul(operands[0].integer(), operands[1].integer());
+    if (site.kind == Kind::add) return ints::add(operands[0].integer(), operands[1].integer());
+    if (site.kind == Kind::floordiv) {
+      return ints::floordiv(operands[0].integer(), operands[1].integer());
+    }
+  }
   if (std::ranges::any_of(operands, &Range::empty)) return Range::none(site.type);
   if (site.type == Type::real) {
     if (std::optional<Range> exact = at_single_values(site, operands)) return std::move(*exact);
-  }
-  // Most nodes are sums and products of integers, which need not go through the table.
-  if (site.type == Type::integer && site.kind == Kind::add) return ints::sum(operands);
-  if (site.type == Type::integer && site.kind == Kind::mul && operands.size() == 2) {
-    return ints::mul(operands[0].integer(), operands[1].integer());
   }
   Transfer handler;
   return detail::Dispatch<Transfer>::apply(handler, site, operands);

@@ -28,6 +28,8 @@ class SYMWALK_API IntRange {
  public:
   IntRange() = default;
   IntRange(Interval interval, Congruence congruence = {});
+  /// Of one value.
+  explicit IntRange(std::int64_t value) : interval_{value, value}, congruence_{0, value} {}
 
   [[nodiscard]] const Interval& interval() const { return interval_; }
   [[nodiscard]] const Bound& lo() const { return interval_.lo; }

@@ -161,6 +161,7 @@ class SYMWALK_API Program {
     }
   };
 
+  Expr apply_in_general(Kind kind, std::span<const Expr> operands);
   Expr copy(Expr expr);
   Expr converted(Expr operand, Type type);
   void require_own(Expr operand) const;

@@ -48,6 +48,21 @@ std::uint16_t checked_depth(std::uint32_t depth) {
        excerpt(culprit), " is ", integer ? "an " : "a ", culprit.type(), advice);
 }
 
+/// The result's type, for each op that takes integer operands just as they are.
+constexpr auto type_on_integers = [] {
+  std::array<std::optional<Type>, op_count> types{};
+  for (std::size_t i = 0; i < op_count; ++i) {
+    const auto kind = static_cast<Kind>(i);
+    const Signature signature = signature_of(kind, {.integer = 0});
+    const bool special = is_lazy(kind) || kind == Kind::neg || kind == Kind::to_float;
+    if (signature.valid() && signature.kind == kind && !signature.converts && !signature.is_no_op &&
+        !special) {
+      types[i] = std::optional(signature.result);
+    }
+  }
+  return types;
+}();
+
 }  // namespace
 
 Program::Program() = default;
@@ -120,8 +135,9 @@ Expr Program::intern(Kind kind, Type type, std::span<const std::uint32_t> words,
   std::uint32_t hash = seed_of(kind);
   for (const std::uint32_t word : words) hash = mix(hash, word);
   const std::uint32_t known = nodes_.find(hash, [&](const Node& node) {
+    // With a predicate this is a loop; a call of memcmp costs more than a few words do.
     return node.kind == kind && node.count == arity &&
-           std::equal(words.begin(), words.end(), operands_.begin() + node.first);
+           std::equal(words.begin(), words.end(), operands_.begin() + node.first, std::equal_to());
   });
   if (known != absent) return {*this, known};
 
@@ -147,6 +163,21 @@ Expr Program::converted(Expr operand, Type type) {
 
 Expr Program::apply(Kind kind, std::span<const Expr> operands) {
   if (!accepts_count(kind, operands.size())) require_count(kind, operands.size());
+  // Nearly every node is an op on a few integers, which leaves nothing to check or convert.
+  std::array<std::uint32_t, 4> ids{};
+  std::uint32_t count = 0;
+  for (const Expr operand : operands) {
+    if (count == ids.size() || !operand.valid() || &operand.program() != this ||
+        nodes_[operand.id()].type != Type::integer) {
+      return apply_in_general(kind, operands);
+    }
+    ids[count++] = operand.id();
+  }
+  const std::optional<Type> type = type_on_integers[static_cast<std::size_t>(kind)];
+  return type ? intern(kind, *type, {ids.data(), count}, count) : apply_in_general(kind, operands);
+}
+
+Expr Program::apply_in_general(Kind kind, std::span<const Expr> operands) {
   for (const Expr operand : operands) require_own(operand);
   const Signature signature =
       signature_of(kind, operands.size(), [&](std::size_t i) { return operands[i].type(); });

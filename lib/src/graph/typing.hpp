@@ -17,7 +17,7 @@ struct Signature {
   std::size_t culprit = 0;
   std::string_view expected{};  ///< What operand `culprit` should have been; empty if all is well.
 
-  [[nodiscard]] bool valid() const { return expected.empty(); }
+  [[nodiscard]] constexpr bool valid() const { return expected.empty(); }
 };
 
 /// In `i + j + 0.5`, as in Python, `i + j` is exact and is then converted.
@@ -63,7 +63,7 @@ struct TypeCensus {
   std::size_t boolean = none;
 };
 
-inline Signature signature_of(Kind kind, const TypeCensus& first) {
+constexpr Signature signature_of(Kind kind, const TypeCensus& first) {
   const bool integers = first.integer != TypeCensus::none;
   const bool reals = first.real != TypeCensus::none;
   const bool booleans = first.boolean != TypeCensus::none;
