@@ -48,7 +48,7 @@ def _draw(chooser: random.Random, symbol: Any, declared: Any, near: Any) -> int:
     lo: float = 1 if symbol.is_positive else 0 if symbol.is_nonnegative else -math.inf
     hi = math.inf
     if declared is not None:
-        lo = max(lo, declared.lower.p if declared.lower.is_Integer else -math.inf)
+        lo = declared.lower.p if declared.lower.is_Integer else -math.inf
         hi = declared.upper.p if declared.upper.is_Integer else hi
     centre = int(near) if isinstance(near, (int, sympy.Integer)) else int(min(max(0, lo), hi))
     reach = chooser.choice((0, 2, 20, 200))

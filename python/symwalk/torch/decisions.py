@@ -34,7 +34,7 @@ def _value(analyzer: Analyzer, expr: Expr, premises: Callable[[], Premises]) -> 
 
 def evaluate_static(mirror: Mirror, env: Any, expr: Any) -> Any:
     """`ShapeEnv._maybe_evaluate_static` under all that the ShapeEnv knows."""
-    mirror.update(env)
+    mirror = mirror.updated_for(env, expr)
     if expr not in mirror.answers:
         converted, symbols = mirror.read_bounded(env, expr)
         mirror.answers[expr] = _value(mirror.analyzer, converted, lambda: mirror.premises(symbols))
@@ -60,6 +60,18 @@ def evaluate_static_under(
     return value
 
 
+def evaluate_for_simplify(mirror: Mirror, env: Any, expr: Any) -> Any:
+    """The same for `ShapeEnv.simplify`, which asks whether `Max(0, b)` or `Max(1, b)` is `b`.
+
+    Guards are printed after that, and `Max(0, b) != 0` must not use itself to become `b != 0`.
+    Ranges are safe to use, since they are guarded apart.
+    """
+    value = evaluate_static(mirror, env, expr)
+    if value is sympy.true and evaluate_static_under(mirror, env, expr, (), None) is None:
+        raise UndecidedError("only PyTorch's use of the guards is safe here")
+    return value
+
+
 def _size_cost(size: Expr) -> tuple[int, int, bool]:
     """Among equals, a quotient beats a remainder: PyTorch can divide `7*((n + 6) // 7)` by 7."""
     divisions, others, _ = cost_of(size)
@@ -75,7 +87,7 @@ def simplify_size(mirror: Mirror, env: Any, size: Any) -> Any:
     converted = mirror.converter.from_sympy(size)
     if not any(_size_cost(converted)):
         return size
-    mirror.update(env)
+    mirror = mirror.updated_for(env, size)
     key = "size", size
     if key not in mirror.answers:
         converted, symbols = mirror.read_bounded(env, size)
@@ -90,6 +102,17 @@ def simplify_size(mirror: Mirror, env: Any, size: Any) -> Any:
     return mirror.answers[key]
 
 
+def _claims(mirror: Mirror, env: Any) -> Iterator[Any]:
+    """The conclusions that a guard could test."""
+    for expr, value in list(mirror.conclusions.items()):
+        if value is sympy.true or value is sympy.false:
+            claim = env.replace(expr if value else sympy.Not(expr))
+        else:
+            claim = sympy.Eq(env.replace(expr), env.replace(value), evaluate=False)
+        if claim.free_symbols and claim.free_symbols <= env.backed_var_to_val.keys():
+            yield claim
+
+
 def conclusions_to_guard(mirror: Mirror, env: Any, symbols: set[Any]) -> Iterator[Any]:
     """The guards that a cached graph of these symbols needs beside PyTorch's.
 
@@ -99,18 +122,20 @@ def conclusions_to_guard(mirror: Mirror, env: Any, symbols: set[Any]) -> Iterato
     guarded = (guard.expr.free_symbols for guard in env.guards)
     if all(used <= symbols or used.isdisjoint(symbols) for used in guarded):
         return
-    for expr, value in list(mirror.conclusions.items()):
-        if value is sympy.true or value is sympy.false:
-            claim = env.replace(expr if value else sympy.Not(expr))
-        else:
-            claim = sympy.Eq(env.replace(expr), env.replace(value), evaluate=False)
-        if claim.free_symbols and claim.free_symbols <= symbols & env.backed_var_to_val.keys():
+    yield from (claim for claim in _claims(mirror, env) if claim.free_symbols <= symbols)
+
+
+def guards_to_leave(mirror: Mirror, env: Any) -> Iterator[Any]:
+    """The same for whatever graph is cached once the hook is gone, as a backward graph may be."""
+    linked = {frozenset(guard.expr.free_symbols) for guard in env.guards}
+    linked = {used for used in linked if len(used) > 1}
+    for claim in _claims(mirror, env) if linked else ():
+        symbols = claim.free_symbols
+        if not all(used <= symbols or used.isdisjoint(symbols) for used in linked):
             yield claim
 
 
-def optimization_hint(
-    mirror: Mirror, env: Any, expr: Any, precomputed: Any, fallback: int | None = None
-) -> Any:
+def optimization_hint(mirror: Mirror, env: Any, expr: Any, fallback: int | None) -> Any:
     """`_optimization_hint_base`: the value at the hints, with a guess for what depends on data."""
     converted = mirror.converter.from_sympy(expr)
     symbols = mirror.converter.leaves(converted)

@@ -12,16 +12,21 @@ from ..errors import UnsupportedError
 from ..sympy import Builder, Dialect
 
 
+def _python_mod(base: Any, modulus: Any) -> Any:
+    # PythonMod folds to its base if that is below the modulus and of the same sign.
+    return -PythonMod(-base, -modulus) if modulus.is_negative else PythonMod(base, modulus)
+
+
 def _remainder(base: Any, modulus: Any) -> Any:
     """PyTorch prints Mod as C's `%`, which is ours only where neither operand is negative."""
     plain = base.is_nonnegative and modulus.is_nonnegative
-    return Mod(base, modulus) if plain else PythonMod(base, modulus)
+    return Mod(base, modulus) if plain else _python_mod(base, modulus)
 
 
 def _modular_indexing(base: Any, divisor: Any, modulus: Any) -> Any:
     if base.is_nonnegative and divisor.is_nonnegative and modulus.is_nonnegative:
         return ModularIndexing(base, divisor, modulus)
-    return PythonMod(_quotient(base, divisor), modulus)
+    return _python_mod(_quotient(base, divisor), modulus)
 
 
 def _quotient(base: Any, divisor: Any) -> Any:

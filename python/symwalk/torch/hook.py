@@ -5,7 +5,7 @@ import functools
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import sympy
@@ -35,6 +35,13 @@ _MOST_NODES = 500_000
 class _ThreadState(threading.local):
     #: Whether PyTorch is to answer everything itself.
     aside = False
+    #: Whether the questions come from `ShapeEnv.simplify`.
+    simplifying = False
+
+
+def _as_guards(claims: Iterable[Any]) -> list[Any]:
+    where = SLoc("symwalk", None)
+    return [ShapeGuard(claim, where, False) for claim in claims]
 
 
 class Hook:
@@ -61,6 +68,8 @@ class Hook:
 
     def uninstall(self) -> None:
         self._patches.undo()
+        for env, mirror in list(self._mirrors.items()):
+            env.guards.extend(_as_guards(decisions.guards_to_leave(mirror, env)))
         self._mirrors.clear()
         self._shared = Indices()
 
@@ -131,6 +140,8 @@ class Hook:
             if compute_hint:
                 expr = env.replace(expr).xreplace(env.backed_var_to_val)
             if axioms is None and var_to_range is None:
+                if self._state.simplifying:
+                    return decisions.evaluate_for_simplify(mirror, env, expr)
                 return decisions.evaluate_static(mirror, env, expr)
             return decisions.evaluate_static_under(mirror, env, expr, axioms, var_to_range)
 
@@ -140,6 +151,18 @@ class Hook:
             name,
             self._answering(name, getattr(ShapeEnv, name), evaluate, checking.judge_static),
         )
+
+        simplify = ShapeEnv.simplify
+
+        @functools.wraps(simplify)
+        def simplifying(*args: Any, **kwargs: Any) -> Any:
+            before, self._state.simplifying = self._state.simplifying, True
+            try:
+                return simplify(*args, **kwargs)
+            finally:
+                self._state.simplifying = before
+
+        self._patches.attribute(ShapeEnv, "simplify", simplifying)
 
         specialize = ShapeEnv.patch_source_specialization
 
@@ -156,8 +179,7 @@ class Hook:
         def guards_for_cache(env: Any, symints: Any) -> Any:
             symbols = {each.node.expr for each in symints if each.node.expr.is_Symbol}
             claims = decisions.conclusions_to_guard(self._mirror(env), env, symbols)
-            where = SLoc("symwalk", None)
-            return prune(env, symints) + [ShapeGuard(claim, where, False) for claim in claims]
+            return prune(env, symints) + _as_guards(claims)
 
         self._patches.attribute(ShapeEnv, "get_pruned_guards", guards_for_cache)
 
@@ -185,10 +207,12 @@ class Hook:
         for name in sizes.METHODS:
             self._patches.attribute(SymNode, name, sizes.hooked_method(name, results_of, simplify))
 
-        def hint(env: Any, expr: Any, *args: Any, **kwargs: Any) -> Any:
+        def hint(
+            shape_env: Any, expr: Any, precomputed_replacements: Any, fallback: int | None = None
+        ) -> Any:
             if type(expr) is int:
                 return expr
-            return decisions.optimization_hint(self._mirror(env), env, expr, *args, **kwargs)
+            return decisions.optimization_hint(self._mirror(shape_env), shape_env, expr, fallback)
 
         original = _size_hinting._optimization_hint_base
         self._patches.function(

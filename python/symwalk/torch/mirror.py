@@ -12,19 +12,26 @@ from .premises import Premises
 from .ranges import Ends, ends_of
 
 
+def _is_backed(env: Any, expr: Any) -> bool:
+    return bool(expr.free_symbols <= env.backed_var_to_val.keys())
+
+
 class Mirror:
     """The ranges, guards and run-time assertions of a ShapeEnv, each sent once.
 
     It holds no reference to the ShapeEnv, so that it may live exactly as long.
     """
 
-    def __init__(self) -> None:
-        self.converter = Converter(IntegerDialect())
+    def __init__(self, whole: "Mirror | None" = None) -> None:
+        """With `whole`, this is its part that leaves out what is asserted of data."""
+        self._takes_data = whole is None
+        self._without_data: Mirror | None = None
+        self.converter: Converter = whole.converter if whole else Converter(IntegerDialect())
         self._no_facts = self.converter.analyzer()
         #: Answers that stand until the ShapeEnv learns something.
         self.answers: dict[Any, Any] = {}
         #: Each expression that was found to equal another, which PyTorch then did not guard on.
-        self.conclusions: dict[Any, Any] = {}
+        self.conclusions: dict[Any, Any] = whole.conclusions if whole else {}
         self._replacements: dict[Any, Any] = {}
         self._results: dict[Any, Any] = {}
         self._results_version = 0, 0
@@ -86,7 +93,19 @@ class Mirror:
                 self._bound(name, symbol, ends_of(symbol, env.var_to_range.get(symbol)))
         return converted, symbols
 
-    def update(self, env: Any) -> None:
+    def updated_for(self, env: Any, expr: Any) -> "Mirror":
+        """The Mirror to ask about `expr`.
+
+        `u < n` and `u >= 9` imply `n >= 10`, but no guard says so, and the assertions may be in a
+        branch that is not taken. So they have no say in a question on input sizes alone.
+        """
+        mirror = self
+        if env.num_deferred_runtime_asserts and _is_backed(env, expr):
+            mirror = self._without_data = self._without_data or Mirror(self)
+        mirror._update(env)
+        return mirror
+
+    def _update(self, env: Any) -> None:
         """Takes in what is new. PyTorch writes to these dictionaries from many places and keeps no
         version of them, but comparing one with its copy only compares addresses."""
         if env.replacements != self._replacements:
@@ -142,7 +161,9 @@ class Mirror:
                 known = self._assertion_counts.get(key, 0)
                 if known < len(assertions):
                     self._assertion_counts[key] = len(assertions)
-                    yield from (assertion.expr for assertion in assertions[known:])
+                    for assertion in assertions[known:]:
+                        if self._takes_data or _is_backed(env, assertion.expr):
+                            yield assertion.expr
 
     def premises(self, symbols: dict[str, Any]) -> Premises:
         """What PyTorch itself would use for a question on these symbols: their ranges, and the

@@ -15,15 +15,14 @@ Ends = tuple[int | None, int | None]
 
 
 def ends_of(symbol: Any, declared: Any = None) -> Ends:
-    """What a symbol's own assumptions, and its ValueRanges if it has one, say of it."""
-    lo = 1 if symbol.is_positive else 0 if symbol.is_nonnegative else None
+    """A symbol's ValueRanges, or else what its own assumptions say. PyTorch lets the range overrule
+    them: a size is always called positive, and with `backed_size_oblivious` it may be 0."""
     if declared is None:
-        return lo, None
+        return 1 if symbol.is_positive else 0 if symbol.is_nonnegative else None, None
     if not declared.is_int:
         raise UnsupportedError(f"the range of {symbol} is not of integers")
-    if declared.lower.is_Integer:
-        lo = declared.lower.p if lo is None else max(lo, declared.lower.p)
-    return lo, declared.upper.p if declared.upper.is_Integer else None
+    lo, hi = (end.p if end.is_Integer else None for end in (declared.lower, declared.upper))
+    return lo, hi
 
 
 @functools.lru_cache(1024, typed=True)

@@ -78,6 +78,50 @@ class Hooked(unittest.TestCase):
         accepted = [self.env.evaluate_guards_expression(code, [n, 30]) for n in (5, 40)]
         self.assertEqual(accepted, [True, False])
 
+    def test_that_guard_outlives_the_hook(self):
+        k = size(self.env, "k", 30)
+        self.assertTrue(self.n < self.m and self.m < k and self.n < k)
+        symwalk.torch.disable()
+        guards = self.env.get_pruned_guards([self.n, k])
+        code = self.env.produce_guards_expression([self.n, k], guards=guards)
+        accepted = [self.env.evaluate_guards_expression(code, [n, 30]) for n in (5, 40)]
+        self.assertEqual(accepted, [True, False])
+
+    def test_a_guard_does_not_take_the_clamp_out_of_itself(self):
+        for test in (
+            lambda m, n: torch.sym_max(0, m - n) != 0,
+            lambda m, n: torch.sym_max(1, m - n) != 1,
+            lambda m, n: torch.sym_max(0, m - n) == m - n,
+        ):
+            env = shapes.ShapeEnv()
+            m, n = size(env, "m", 20), size(env, "n", 12)
+            self.assertTrue(test(m, n))
+            # A specialisation makes PyTorch forget how it simplified the guard before it held.
+            int(size(env, "k", 30))
+            code = env.produce_guards_expression([m, n])
+            for at in itertools.product(range(2, 7), repeat=2):
+                self.assertEqual(env.evaluate_guards_expression(code, at), test(*at), (code, at))
+
+    def test_assertions_on_data_say_nothing_of_input_sizes(self):
+        # They may be in a branch of `torch.cond` that is not taken.
+        u = self.env.create_unbacked_symint()
+        torch._check(u < self.n)
+        torch._check(u >= 9)
+        self.assertFalse(torch.sym_min(self.n, 10).node.expr.is_number)
+        self.assertTrue(self.n >= 10)
+        code = self.env.produce_guards_expression([self.n])
+        accepted = [self.env.evaluate_guards_expression(code, [n]) for n in (10, 9)]
+        self.assertEqual(accepted, [True, False])
+
+    def test_a_size_may_be_0_though_its_symbol_is_called_positive(self):
+        # As `backed_size_oblivious` makes them.
+        symbol = self.env.create_symbol(
+            6, ConstantSource("k"), shapes.DimDynamic.DYNAMIC, do_not_specialize_zero_one=True
+        )
+        half = FloorDiv(symbol + 1, 2)
+        self.assertEqual(self.env.bound_sympy(half).lower, 0)
+        self.assertIsNone(self.env._maybe_evaluate_static(half >= 1))
+
     def test_facts_stay_in_their_shape_env(self):
         self.assertTrue(self.n < 16)
         self.assertEqual((self.n // 16).node.expr, 0)
@@ -138,6 +182,7 @@ class Hooked(unittest.TestCase):
         u = self.env.create_unbacked_symint()
         torch._check(u <= 50)
         self.assertEqual([hint((self.n * u).node.expr, fallback=f) for f in (3, 99)], [36, 600])
+        self.assertEqual(self.env.optimization_hint((self.n * u).node.expr, fallback=3), 36)
 
     def test_shortcuts_change_no_result(self):
         half = FloorDiv((x + 1) * y, 2)
@@ -216,6 +261,11 @@ class PyTorchsOwn(unittest.TestCase):
         self.assertEqual(symwalk.interp(SymPyValueRangeAnalysis, ranges, expr), ValueRanges(1, 9))
         choice = symwalk.parse("Piecewise((ModularIndexing(a, 2, 3), a > b), (7, True))")
         self.assertEqual(symwalk.interp(SymPyValueRangeAnalysis, ranges, choice), ValueRanges(0, 7))
+
+    def test_a_remainder_by_a_negative_number(self):
+        converter = Converter(torch=True)
+        written = converter.to_sympy((-converter.from_sympy(x) - 5) % -3)
+        self.assertEqual([written.xreplace({x: sympy.S(at)}) for at in range(3)], [-2, 0, -1])
 
     def test_its_classes_convert_both_ways(self):
         f, a = functions, sympy.Symbol("a", integer=True)
