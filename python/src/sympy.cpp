@@ -23,12 +23,13 @@ enum class Rule : std::uint8_t {
   exact_floor,
   exact_ceiling,
   piecewise,
+  ite,
   rewrite,
 };
 
-constexpr std::array<std::string_view, 11> rule_names{
+constexpr std::array<std::string_view, 12> rule_names{
     "",       "add",         "mul",           "power",     "integer", "number",
-    "symbol", "exact_floor", "exact_ceiling", "piecewise", "rewrite"};
+    "symbol", "exact_floor", "exact_ceiling", "piecewise", "ite",     "rewrite"};
 
 class Converter {
  public:
@@ -156,8 +157,7 @@ class Converter {
       return operand.expr;
     };
     if (rule == Rule::power) {
-      const Expr base = take(args[0]);
-      seen.expr = raised(base, take(args[1]), seen.rational);
+      seen.expr = raised(take(args[0]), args[1], seen.rational);
       return;
     }
     for (const py::handle arg : args) {
@@ -185,11 +185,20 @@ class Converter {
     return operands.size() == 1 ? operands[0] : program_->apply(kind, operands);
   }
 
-  [[gnu::noinline]] Expr raised(Expr base, Expr exponent, bool& rational) {
+  [[gnu::noinline]] Expr raised(Expr base, py::handle written_exponent, bool& rational) {
+    const Expr exponent = read_node(written_exponent);
     if (exponent.kind() == Kind::constant && exponent.type() == Type::integer) {
       const Integer count = exponent.value().integer();
       if (count.sign() >= 0) return power(base, exponent);
       return truediv(1, count == -1 ? base : power(base, program_->constant(-count)));
+    }
+    if (base.type() == Type::integer && exponent.type() == Type::integer) {
+      const py::object parts = dialect_.attr("exponent_parts")(written_exponent);
+      if (parts.is_none()) return power(base, exponent);
+      const Expr above = read_node(parts[py::int_(0)]);
+      const Expr below = power(base, read_node(parts[py::int_(1)]));
+      return above.kind() == Kind::constant ? truediv(1, below)
+                                            : truediv(power(base, above), below);
     }
     rational = false;
     if (exponent.is(truediv(program_->constant(1), 2))) return sqrt(base);
@@ -213,12 +222,13 @@ class Converter {
         operands.push_back(read_node(pair[0]));
         operands.push_back(read_condition(pair[1]));
       } else {
-        const bool condition = info(how.kind).typing == Typing::logical ||
+        const bool condition = how.rule == Rule::ite || info(how.kind).typing == Typing::logical ||
                                (how.kind == Kind::where && operands.empty());
         operands.push_back(condition ? read_condition(arg) : read_node(arg));
       }
     }
-    return program_->apply(how.rule == Rule::piecewise ? Kind::piecewise : how.kind, operands);
+    if (how.rule == Rule::op) return program_->apply(how.kind, operands);
+    return program_->apply(how.rule == Rule::ite ? Kind::where : Kind::piecewise, operands);
   }
 
   py::object& written(Expr node) {

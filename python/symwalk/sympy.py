@@ -28,7 +28,7 @@ _RULES: list[tuple[type, str]] = [
     (sympy.floor, "exact_floor"),
     (sympy.ceiling, "exact_ceiling"),
     (sympy.Piecewise, "piecewise"),
-    (sympy.ITE, "where"),
+    (sympy.ITE, "ite"),
     (sympy.Xor, "rewrite"),
     (sympy.Implies, "rewrite"),
     (sympy.Equivalent, "rewrite"),
@@ -116,6 +116,18 @@ class Dialect:
         if isinstance(number, sympy.logic.boolalg.BooleanAtom):
             return bool(number)
         return (number.p, number.q) if number.is_Rational else float(number)
+
+    def exponent_parts(self, exponent: Any) -> tuple[Any, Any] | None:
+        """SymPy writes `a / 2**n` as `a * 2**-n`. For such an exponent, the natural ones above and
+        below the line; None for one that is taken to be natural itself."""
+        if exponent.is_nonnegative:
+            return None
+        if exponent.is_nonpositive:
+            return sympy.S.Zero, -exponent
+        terms = sympy.Add.make_args(exponent)
+        if not any(term.could_extract_minus_sign() and not term.is_number for term in terms):
+            return None
+        return sympy.Max(exponent, 0, evaluate=False), sympy.Max(-exponent, 0, evaluate=False)
 
     def describe(self, symbol: Any, is_condition: bool) -> tuple[str, type]:
         """A symbol's name and type. One with no assumptions is an integer, as in parsed text."""

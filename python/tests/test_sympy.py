@@ -45,6 +45,20 @@ class Conversion(unittest.TestCase):
     def test_floor_of_a_fraction_is_exact(self):
         self.assertEqual(from_sympy(sympy.floor(a / 3)).evaluate(a=3 * 2**70 - 1), 2**70 - 1)
 
+    def test_division_by_a_power(self):
+        n = sympy.Symbol("n", integer=True, nonnegative=True)
+        for exponent in (n, n + 1, n - 1, b, b - n):
+            expr = sympy.floor(a / 2**exponent)
+            for x, y, z in itertools.product((-7, 2**70 - 1), (-1, 2), (0, 3)):
+                expected = expr.subs({a: x, b: y, n: z})
+                self.assertEqual(from_sympy(expr).evaluate(a=x, b=y, n=z), expected, expr)
+        self.assertEqual(from_sympy(a / 3**n).evaluate(a=5, n=1), 5 / 3)
+        self.assertIs(from_sympy(2**b + 2 ** (n - 1)).type, int)
+
+    def test_conditions_in_the_arms_of_a_choice(self):
+        ours = from_sympy(sympy.ITE(a > 0, *sympy.symbols("p q")))
+        self.assertIs(ours.evaluate(a=0, p=True, q=False), False)
+
     def test_symbols_keep_their_identity(self):
         twin, dummy, real = sympy.Symbol("a"), sympy.Dummy("a"), sympy.Symbol("r", real=True)
         converter = Converter()
