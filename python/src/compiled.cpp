@@ -137,7 +137,7 @@ class Arrays {
     if (view.shape != *shape_)
       fail(Errc::invalid_argument, what, " differs in shape from the rest");
     if (PyBuffer_IsContiguous(view.view(), 'C') == 0 ||
-        std::bit_cast<std::intptr_t>(view.ptr) % view.itemsize != 0) {
+        (view.itemsize > 0 && std::bit_cast<std::intptr_t>(view.ptr) % view.itemsize != 0)) {
       fail(Errc::invalid_argument, what,
            " is not contiguous and aligned, and is never copied silently; pass its copy()");
     }

@@ -107,6 +107,10 @@ void bind_symbolic_values(py::module_& module) {
       return wrap(SymNode::apply(kind, {self}, nowhere));
     });
   }
+  type.def("__round__", [](const SymNode& self, py::handle digits) {
+    return wrap(SymNode::apply(Kind::round_decimal, {self, to_node(digits)}, nowhere));
+  });
+  type.def("__pos__", [](py::object self) { return self; });
   type.def_property_readonly("expr", [](const SymNode& self) { return copy_of(self.expr()); })
       .def_property_readonly("hint",
                              [](const SymNode& self) {

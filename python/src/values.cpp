@@ -22,7 +22,11 @@ void translate_error(std::exception_ptr thrown) {
   } catch (const Error& error) {
     const py::object type = py::module_::import("symwalk.errors")
                                 .attr(error_classes.at(static_cast<std::size_t>(error.code())));
-    PyErr_SetString(type.ptr(), error.what());
+    // A message may quote text that is cut inside a character.
+    const std::string_view message = error.what();
+    const py::object text =
+        checked(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+    PyErr_SetObject(type.ptr(), text.ptr());
   }
 }
 
@@ -36,8 +40,15 @@ Integer integer_of_int(py::handle value) {
   return overflow < 0 ? -magnitude : magnitude;
 }
 
-/// A float end makes a range of floats. An end of None is no bound.
+/// A float end makes a range of floats. An end of None is no bound, and so is an infinity across
+/// from an int.
 Range range_between(py::handle lo, py::handle hi) {
+  const auto is_open = [](py::handle end, double infinity, py::handle other) {
+    return PyFloat_Check(end.ptr()) && PyFloat_AS_DOUBLE(end.ptr()) == infinity &&
+           PyIndex_Check(other.ptr()) != 0;
+  };
+  if (is_open(lo, -FloatRange::infinity, hi)) lo = Py_None;
+  if (is_open(hi, FloatRange::infinity, lo)) hi = Py_None;
   if (PyFloat_Check(lo.ptr()) || PyFloat_Check(hi.ptr())) {
     const auto end = [](py::handle value, double none) {
       return value.is_none()

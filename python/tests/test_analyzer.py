@@ -27,6 +27,14 @@ class Questions(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "a pair", Analyzer, {"a": 5})
         self.assertRaises(symwalk.ContradictionError, Analyzer, {i: range(0)})
 
+    def test_an_infinite_end_does_not_make_an_integer_a_float(self):
+        inf = float("inf")
+        known = Analyzer({i: (0, inf), "k": (-inf, 3), "f": (0.0, inf)})
+        self.assertEqual([known.range(e) for e in (i, "k")], [Range(0, None), Range(None, 3)])
+        self.assertIs(known.range("f").type, float)
+        f = symwalk.symbol("f", float)
+        self.assertEqual(Analyzer({f: (0, inf)}).range(f), Range(0.0, inf))
+
     def test_three_verdicts(self):
         self.assertEqual(
             [self.known.prove(g) for g in (n > 0, "n < j", n > 5)], [True, False, None]

@@ -73,6 +73,7 @@ class Arrays(unittest.TestCase):
             (self.values.astype(np.int32), "int64"),
             (self.values.astype(np.uint64), "int64"),
             (self.values.astype(">i8"), "int64"),
+            (np.zeros((4, 30), "V0"), "int64"),
             (np.asfortranarray(self.values), "contiguous"),
             (self.values.reshape(30, 4), "shape"),
             ([1, 2], "array"),

@@ -119,6 +119,7 @@ class Errors(unittest.TestCase):
 
         for action, ours, built_in in [
             (lambda: symwalk.parse("x +"), symwalk.ParseError, ValueError),
+            (lambda: symwalk.parse("x " + "長" * 50), symwalk.ParseError, ValueError),
             (lambda: symwalk.parse("Frob(x)"), symwalk.UnknownFunctionError, ValueError),
             (lambda: ops.floordiv(x), symwalk.ArityError, TypeError),
             (lambda: (x > 0) + 1, symwalk.OperandTypeError, TypeError),

@@ -25,6 +25,7 @@ class Traces(unittest.TestCase):
             lambda n, f: (3 - n) // 2 + n**2 % 5,
             lambda n, f: f - n / 2,
             lambda n, f: round(f * n) << 1,
+            lambda n, f: round(f / +n, 2),
             lambda n, f: (n > 3) & (f < 1),
         ):
             self.assertEqual(repr(formula(n, f).hint), repr(formula(7, 2.5)))
