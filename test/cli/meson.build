@@ -2,7 +2,7 @@ if not has_tools
   subdir_done()
 endif
 
-foreach name : ['batch', 'commands', 'guards', 'table']
+foreach name : ['batch', 'commands', 'guards', 'limits', 'table']
   test(
     'cli_' + name,
     find_program('python3'),

@@ -96,6 +96,9 @@ class BadInput(unittest.TestCase):
             self.check(line, "not valid JSON")
         self.check(b'{"a": 1e999}', "range of a float")
         self.check(b'{"a": NaN}', 'NaN are "oo", "-oo" and "nan"')
+        self.check('{"a":\u00a01}'.encode(), "at byte 6 is a non-breaking space")
+        self.check('{"\u2013": \u22121}'.encode(), "typographic minus sign")
+        self.check("{\u201ca\u201d: 1}".encode(), "typographic quotation mark")
         self.check(b"[1]", "not a JSON object")
         self.check(b'{"op": "eval", "expr": "1"} {}', "text follows")
         self.check(b'{"expr": "\xff"}', "UTF-8")
@@ -118,6 +121,7 @@ class BadInput(unittest.TestCase):
         self.check(query("range", "x", bools=["x"], ranges={"x": [0, 2]}), "2 cannot bound")
         self.check(query("range", "x", floats=["x"], bools=["x"]), "bools: ")
         self.check(query("eval", "x", at={"x": "seven"}), "at.x: 'seven' is not an integer")
+        self.check(query("eval", "x", floats=["x"], at={"x": "2.5"}), "with no quotation marks")
 
     def test_expressions(self):
         self.check(query("range", "x +"), "column 4")
@@ -130,10 +134,6 @@ class BadInput(unittest.TestCase):
         self.check(query("eval", "x + why", at={"x": 1}), "why")
         self.check(query("eval", "1 // x", at={"x": 0}), "x = 0")
         self.check(query("range", "x " + "長" * 50), "expected an operator")
-
-    def test_limits(self):
-        self.check(query("range", "(" * 200_000 + "x" + ")" * 200_000), "1000")
-        self.check(query("eval", "2**(10**12)"), "limit")
         self.check(query("eval", "x", at={"x": "9" * 2_000_000}), "limit")
 
 

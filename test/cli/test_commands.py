@@ -110,6 +110,21 @@ class Commands(unittest.TestCase):
         _, _, message = symwalk("c", "int + 1", "--bare")
         self.assertIn("the C calls int ", message)
 
+    def test_names_in_options_are_read_as_in_expressions(self):
+        self.check("range x -r 'x\u00a0=\u00a00..5'", "[0, 5]")
+        self.check("eval '長さ // 2' --float ' 長さ' --at '長さ\u202f= 3'", "1.0")
+        self.check("""eval 'Symbol("a b")' --at 'Symbol("a b")=3'""", "3")
+        self.check("""eval 'Symbol("x.size(0)")' --at 'x.size(0)=3'""", "3")
+        self.refuses("prove 'x > 0 or x <= 0' --float x,y", "--float x,y: give one name")
+        self.refuses("range x -r 'x y=0..5'", "repeat the option")
+
+    def test_pasted_text(self):
+        self.check("eval 'x\u00a0+\t1' --at x=1", "2")
+        self.refuses("eval 'x \u2212 1' --at x=1", "typographic minus")
+        self.refuses("eval x --at x=\u22121", "typographic minus")
+        self.refuses("eval 'x ^ 2' --at x=1.5", "^ is XOR")
+        self.refuses("eval 'x " + "長" * 50 + "'", "before '" + "長" * 40 + "'")
+
     def test_bad_input(self):
         self.refuses("eval 'x + y' --at x=1", "y")
         self.refuses("eval '1 // x' --at x=0", "x = 0")

@@ -1,6 +1,7 @@
 #include "batch/batch.hpp"
 
 #include <algorithm>
+#include <array>
 #include <istream>
 #include <new>
 #include <ostream>
@@ -51,6 +52,29 @@ const Operation& operation_named(std::string_view name) {
   fail(Errc::unsupported, "unknown op \"", name.substr(0, 40), "\"; the ops are", names);
 }
 
+/// Documents and web pages put these into JSON, and its reader has no words for them.
+void refuse_pasted_signs(std::string_view line) {
+  constexpr std::array<std::pair<std::string_view, const char*>, 6> signs{{
+      {"\u00A0", "a non-breaking space; write a plain one"},
+      {"\u202F", "a non-breaking space; write a plain one"},
+      {"\u2212", "a typographic minus sign; write -"},
+      {"\u2013", "a dash; write -"},
+      {"\u201C", "a typographic quotation mark; write \""},
+      {"\u201D", "a typographic quotation mark; write \""},
+  }};
+  bool quoted = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == '"') quoted = !quoted;
+    if (line[at] == '\\') ++at;
+    if (quoted || at == line.size() || static_cast<unsigned char>(line[at]) < 0x80) continue;
+    for (const auto& [sign, what] : signs) {
+      if (line.substr(at).starts_with(sign)) {
+        fail(Errc::syntax, "not valid JSON: at byte ", at + 1, " is ", what);
+      }
+    }
+  }
+}
+
 class Batch {
  public:
   explicit Batch(bool timed) : timed_(timed) {}
@@ -80,7 +104,12 @@ class Batch {
     if (line.find('\0') != std::string_view::npos) {
       fail(Errc::syntax, "the line has zero bytes, as UTF-16 does; save the file as UTF-8");
     }
-    return reader_.read_object(line);
+    try {
+      return reader_.read_object(line);
+    } catch (const Error&) {
+      refuse_pasted_signs(line);
+      throw;
+    }
   }
 
   void run(const Json& json, Answer& answer) {

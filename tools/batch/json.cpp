@@ -67,6 +67,10 @@ Scalar Json::scalar() const {
   if (text == "oo") return Limits::infinity();
   if (text == "-oo") return -Limits::infinity();
   if (text == "nan") return Limits::quiet_NaN();
+  if (text.find('.') != std::string_view::npos) {
+    fail(Errc::type, '"', text.substr(0, 40),
+         "\" is a string; write a float with no quotation marks");
+  }
   return Integer::parse(text);
 }
 

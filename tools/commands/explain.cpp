@@ -12,6 +12,24 @@ std::size_t columns_of(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
 }
 
+constexpr std::uint64_t longest_end_bits = 256;
+
+bool is_long(const Bound& end) { return end.finite() && end.value().bits() > longest_end_bits; }
+
+/// `side` is -1 for a lower end and 1 for an upper. A long one is moved out to a power of two.
+std::string end_text(const Bound& end, int side) {
+  if (!is_long(end)) return concat(end);
+  const std::uint64_t bits = abs(end.value()).bits();
+  return concat(end.sign() < 0 ? "-" : "", "2**", end.sign() == side ? bits : bits - 1);
+}
+
+std::string range_text(const Range& range) {
+  if (range.type() != Type::integer || range.empty()) return concat(range);
+  const Interval& ends = range.integer().interval();
+  if (!is_long(ends.lo) && !is_long(ends.hi)) return concat(range);
+  return concat('[', end_text(ends.lo, -1), ", ", end_text(ends.hi, 1), ']');
+}
+
 /// An expression drawn as a tree, with each node's range under the branches that lead to it.
 class Tree {
  public:
@@ -35,7 +53,7 @@ class Tree {
   void draw(Expr node, std::string_view branch) {
     const bool again = node.arity() != 0 && !drawn_.insert(node.id()).second;
     rows_.emplace_back(concat(indent_, branch, excerpt(node, longest_text)),
-                       concat(analyzer_.range(node), again ? "  (drawn above)" : ""));
+                       concat(range_text(analyzer_.range(node)), again ? "  (drawn above)" : ""));
     if (again || node.arity() == 0) return;
 
     const std::size_t margin = indent_.size();

@@ -49,8 +49,21 @@ struct Span {
   End hi;
 };
 
+/// A name as an expression would spell it, or else as it stands, like `x.size(0)` of a guard.
+std::string name_from(std::string_view text) {
+  if (text.empty()) fail(Errc::syntax, "the symbol's name is missing");
+  try {
+    Program scratch;
+    if (const Expr expr = scratch.parse(text); expr.kind() == Kind::symbol) return expr.name();
+  } catch (const Error&) {
+    if (text.find_first_of(", ") < text.find_first_of("([")) {
+      fail(Errc::syntax, "give one name, and repeat the option for each of the others");
+    }
+  }
+  return std::string(text);
+}
+
 Expr symbol_for(Program& program, std::string_view name, Type type) {
-  if (name.empty()) fail(Errc::syntax, "the symbol's name is missing");
   const Expr known = program.find_symbol(name);
   return known.valid() ? known : program.symbol(name, type);
 }
@@ -62,7 +75,7 @@ Span read_span(Program& program, std::string_view option) {
   const auto [first, last] = split(ends, "..", form);
   const End lo(first);
   const End hi(last);
-  return {option, symbol_for(program, name, std::max(lo.type(), hi.type())), lo, hi};
+  return {option, symbol_for(program, name_from(name), std::max(lo.type(), hi.type())), lo, hi};
 }
 
 void add_span(Givens& givens, const Span& span) {
@@ -77,7 +90,8 @@ void add_span(Givens& givens, const Span& span) {
 }
 
 void add_value(Program& program, Givens& givens, Point& values, std::string_view option) {
-  const auto [name, text] = split(option, "=", "NAME=VALUE, as in i=3");
+  const auto [written, text] = split(option, "=", "NAME=VALUE, as in i=3");
+  const std::string name = name_from(written);
   if (values.find(name) != nullptr) fail(Errc::name_clash, name, " already has a value");
   const Scalar value = evaluate(Program().parse(text));
   const Expr symbol = symbol_for(program, name, value.type());
@@ -102,8 +116,12 @@ void GivenOptions::declare(Options& options) {
 
 Givens GivenOptions::read(Program& program) {
   Givens givens;
-  for (const std::string& name : floats_) program.symbol(name, Type::real);
-  for (const std::string& name : bools_) program.symbol(name, Type::boolean);
+  for (const std::string& name : floats_) {
+    reading([&] { program.symbol(name_from(name), Type::real); }, "--float ", name);
+  }
+  for (const std::string& name : bools_) {
+    reading([&] { program.symbol(name_from(name), Type::boolean); }, "--bool ", name);
+  }
   for (const std::string& option : at_) {
     reading([&] { add_value(program, givens, values_, option); }, "--at ", option);
   }

@@ -185,7 +185,7 @@ Scalar Lexer::number_of(const Token& token) const {
   const int base = base_of(digits);
   const auto fail_number = [&](std::string_view advice) {
     fail_at(token.offset, Errc::syntax,
-            concat("'", token.text.substr(0, 40), "' is not a number", advice));
+            concat("'", start_of(token.text, 40), "' is not a number", advice));
   };
   if (base != 10 || std::ranges::all_of(digits, is_digit)) {
     if (base == 10 && digits[0] == '0' && digits.find_first_not_of('0') != std::string::npos) {

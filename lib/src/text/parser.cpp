@@ -112,7 +112,7 @@ class Parser {
     } else if (token.what == Token::Class::end) {
       fail_at(token, pending_.empty() ? "the expression is empty" : "an operand is missing here");
     } else {
-      fail_at(token, concat("expected an operand, not '", token.text.substr(0, 40), "'"));
+      fail_at(token, concat("expected an operand, not '", start_of(token.text, 40), "'"));
     }
     return false;
   }
@@ -155,7 +155,7 @@ class Parser {
     }
     for (const auto& op : program_.user_ops()) suggestion.consider(op->name(), op->name());
     lexer_.fail_at(name.offset, Errc::unknown_function,
-                   concat("unknown function '", name.text.substr(0, 60), "'", suggestion.text()));
+                   concat("unknown function '", start_of(name.text, 60), "'", suggestion.text()));
   }
 
   /// Reads what follows an operand. False at the end of the text.
@@ -187,7 +187,7 @@ class Parser {
       if (!pending_.empty()) fail_at(pending_.back().token, "this parenthesis is never closed");
       return false;
     } else {
-      fail_at(token, concat("expected an operator before '", token.text.substr(0, 40), "'"));
+      fail_at(token, concat("expected an operator before '", start_of(token.text, 40), "'"));
     }
     return true;
   }

@@ -59,6 +59,14 @@ Character first_character(std::string_view text) {
   return {code, bytes};
 }
 
+std::string_view start_of(std::string_view text, std::size_t characters) {
+  std::size_t end = 0;
+  for (; characters > 0 && end < text.size(); --characters) {
+    end += first_character(text.substr(end)).bytes;
+  }
+  return text.substr(0, end);
+}
+
 bool is_space(char32_t code) {
   return code == ' ' || within(code, '\t', '\r') || code == 0xA0 || within(code, 0x2000, 0x200B) ||
          code == 0x202F || code == 0x205F || code == 0x3000 || code == 0xFEFF;

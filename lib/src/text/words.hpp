@@ -19,6 +19,8 @@ inline constexpr char32_t invalid_character = 0x110000;
 
 /// The first character of a text that is not empty.
 Character first_character(std::string_view text);
+/// At most that many characters, so that a message never quotes part of one.
+std::string_view start_of(std::string_view text, std::size_t characters);
 bool is_space(char32_t code);
 /// Letters of any script, digits and the underscore.
 bool is_name_character(char32_t code);
