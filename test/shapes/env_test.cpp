@@ -107,6 +107,14 @@ TEST_CASE("what could be undefined is guarded, even if it is always true", "[Sha
   CHECK((checker({8, 4}) && checker({0, 1}) && !checker({8, 3}) && !checker({8, 0})));
 }
 
+TEST_CASE("an integer that meets a float is guarded to fit one", "[ShapeEnv]") {
+  ShapeEnv env;
+  const SymInt power = pow_by_natural(SymInt(2), env.create_symbol("n", 3));
+  CHECK(SymNode::apply(Kind::mul, {power.node(), SymNode(1.5)}).hint() == Scalar(12.0));
+  const GuardChecker checker = env.guard_set().compile();
+  CHECK((checker({1000}) && !checker({1024})));
+}
+
 TEST_CASE("unbacked symbols are decided by facts alone", "[ShapeEnv]") {
   ShapeEnv env;
   const SymInt n = env.create_symbol("x.size(0)", 8);

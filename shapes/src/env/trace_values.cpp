@@ -143,7 +143,10 @@ SymNode Trace::apply(Kind kind, std::span<const SymNode> operands, Location wher
     result = with_hint(result.expr, where);
   }
   // A sum that grows term by term must not be looked through again each time.
-  const auto settled = [&](Expr expr) { return domains_.settled(expr); };
+  // An integer that meets a float is converted first, which may overflow.
+  const auto settled = [&](Expr expr) {
+    return domains_.settled(expr) && expr.type() == result.expr.type();
+  };
   if (info(kind).arity == Arity::folded && std::ranges::all_of(exprs, settled)) {
     domains_.settle(result.expr);
   } else {
