@@ -10,6 +10,11 @@ bool mostly_negative(const Poly& p) {
          p.size();
 }
 
+bool may_shed_partial_clause(const Poly& condition) {
+  const Node* const node = condition.node();
+  return node != nullptr && node->partial && (node->form == Form::all || node->form == Form::any);
+}
+
 }  // namespace
 
 Emitter::Built Emitter::operator()(const Poly& p, Type type) {
@@ -215,7 +220,9 @@ Emitter::Built Emitter::choice(const Node& node) {
     pairs.push_back({program_.constant(true)});
     return make(Kind::piecewise, pairs);
   }
-  if (node.type == Type::boolean && negation(cx_, node.operands[1]) == node.operands[2]) {
+  // `==` evaluates the first arm everywhere, and its negation may have shed an undefined clause.
+  if (node.type == Type::boolean && !may_shed_partial_clause(node.operands[1]) &&
+      negation(cx_, node.operands[1]) == node.operands[2]) {
     return make(Kind::eq, {pairs[1], pairs[0]});
   }
   return node.operands[2] == rest ? where(node.operands[0], pairs[0], last)

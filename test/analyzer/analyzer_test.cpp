@@ -399,3 +399,11 @@ TEST_CASE("atoms that hold their operand twice are not walked as trees", "[analy
   analyzer.assume(program.parse(nested("x", 45) + " == z + 1"));
   CHECK(analyzer.prove(program.parse(nested("x", 45) + " > x")) == Verdict::unknown);
 }
+
+TEST_CASE("a clause of an arm is not moved to where the arm is not taken", "[analyzer]") {
+  // The outer division shows that e >= 1, and only after the arms have been built.
+  Context context{"d >= 0", "e >= 0"};
+  const Expr given = context["Where(Where(p > 0, x % d + e >= 1 and q > 0, q <= 0), 6, 8) // e"];
+  const Point at{{"p", 0}, {"q", 0}, {"x", 1}, {"d", 0}, {"e", 2}};
+  CHECK(try_evaluate(context.analyzer.simplify(given), at) == Scalar(3));
+}
