@@ -38,7 +38,7 @@ class PointFinder {
         point.set(symbol, value);
         continue;
       }
-      const std::int64_t value = pick_integer(node, rebuild(cx_, condition));
+      const std::int64_t value = pick_integer(node, condition);
       fix(node, value);
       point.set(symbol, symbol.type() == Type::boolean ? Scalar(value != 0) : Scalar(value));
     }
@@ -61,13 +61,14 @@ class PointFinder {
     const Bounds ends = node.known.bounds;
     if (ends.is_point()) return ends.lo;
     if (attempt_ % 2 == 0 && node.known.mentions != nullptr) {
+      const Poly now = rebuild(cx_, condition);
       Model model;
       // The trivial second condition brings the symbol's facts in.
       const Poly own =
           cx_.atom(Form::nonnegative, std::array{node.poly().offset(std::int64_t{1} << 40)},
                    Type::boolean)
               .poly();
-      if (satisfy(cx_, std::array{condition, own}, model).outcome == Outcome::possible &&
+      if (satisfy(cx_, std::array{now, own}, model).outcome == Outcome::possible &&
           allows(node, model[node]))
         return model[node];
     }
@@ -161,36 +162,50 @@ std::optional<Point> Analyzer::counterexample(AnyExpr goal) {
            });
   };
   if (state.prove(claim, false) == Verdict::always) return std::nullopt;
-  std::optional<Point> first;
-  const unsigned attempts = symbols.size() > 256 ? 4 : 48;
-  for (unsigned attempt = 0; attempt < attempts; ++attempt) {
-    const FactBase::Question question(state.base, algebra::Reach::all_facts);
-    algebra::Context& cx = question.cx;
+  const FactBase::Question question(state.base, algebra::Reach::all_facts);
+  algebra::Context& cx = question.cx;
+  const auto attempt = [&](const algebra::Poly& condition, unsigned number) {
+    cx.set_budget(state.options.steps / 8);
     try {
-      // The first attempt asks the facts alone, which settles most goals and every huge one.
-      const algebra::Poly condition =
-          attempt == 0 ? algebra::constant(1) : negation(cx, algebra::Normalizer(cx)(claim));
-      cx.set_budget(state.options.steps / 8);
-      std::optional<Point> point =
-          algebra::PointFinder(cx, std::max(attempt, 1U) - 1).find(condition, symbols);
-      if (point && refutes(*point)) return point;
-      if (attempt == 0) first = std::move(point);
+      return algebra::PointFinder(cx, number).find(condition, symbols);
     } catch (const algebra::TooLarge&) {
-      continue;
+      return std::optional<Point>();
     }
+  };
+  // The first attempt asks the facts alone, which settles most goals and every huge one.
+  std::optional<Point> first = attempt(algebra::constant(1), 0);
+  if (first && refutes(*first)) return first;
+  try {
+    cx.set_budget(state.options.steps);
+    const algebra::Poly condition = negation(cx, algebra::Normalizer(cx)(claim));
+    // An attempt takes time for each symbol and each fact.
+    const std::size_t attempts =
+        std::clamp<std::size_t>(4096 / (all.size() + symbols.size()), 2, 47);
+    for (unsigned number = 0; number < attempts; ++number) {
+      std::optional<Point> point = attempt(condition, number);
+      if (point && refutes(*point)) return point;
+    }
+  } catch (const algebra::TooLarge&) {
+    cx.imprecise = true;
   }
   return first ? algebra::beyond_words(*first, claim, refutes) : first;
 }
 
-// Drops runs of facts, halving their length, for as long as the rest still contradict.
+// Drops runs of facts, halving their length, for as long as the rest still contradict. A few
+// culprits are found in linear time. Where very many are needed it would be quadratic, and stops.
 std::vector<Expr> Analyzer::State::clashing_facts() const {
   std::vector<FactBase::Assumption> kept(base.assumptions().begin(), base.assumptions().end());
+  constexpr std::size_t few = 64;
+  const std::size_t allowance = 8 * kept.size() + few * few;
+  std::size_t taken = 0;
   for (std::size_t run = kept.size() / 2; run > 0;
        run = run == 1 ? 0 : std::max<std::size_t>(std::min(run, kept.size()) / 2, 1)) {
     for (std::size_t first = 0; first < kept.size() && kept.size() > 1;) {
+      if (kept.size() > few && taken > allowance) break;
       std::vector<FactBase::Assumption> rest = kept;
       const auto from = rest.begin() + static_cast<std::ptrdiff_t>(first);
       rest.erase(from, from + static_cast<std::ptrdiff_t>(std::min(run, rest.size() - first)));
+      taken += rest.size();
       if (algebra::contradict(*this, rest)) {
         kept = std::move(rest);
       } else {

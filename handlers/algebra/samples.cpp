@@ -117,6 +117,10 @@ class Sampler {
     int looked = 0;
     for (const Mention* at = node.known.mentions; at != nullptr && ++looked <= 16; at = at->older) {
       const Fact& fact = *at->fact;
+      // Each of these will have to be checked, so too many end the sampling now and not later.
+      if (!fact.retired && fact.poly.terms[0].node->factors[0] == &node && ++met_ > most_facts)
+        state_.valid = 0;
+      if (state_.valid == 0) return;
       const std::int64_t scale =
           fact.retired || fact.form != Form::nonnegative ? 0 : coefficient_of(fact.poly, node);
       const auto has_value = [&](const Term& term) { return term.node->sampled_at == state_.time; };
@@ -259,6 +263,7 @@ class Sampler {
 
   Context::Samples& state_;
   Nodes unchecked_;
+  int met_ = 0;    ///< Facts met on the way, each counted at its first symbol.
   int chain_ = 0;  ///< Symbols that are waiting for their values.
   int depth_ = 0;
 };

@@ -407,3 +407,16 @@ TEST_CASE("a clause of an arm is not moved to where the arm is not taken", "[ana
   const Point at{{"p", 0}, {"q", 0}, {"x", 1}, {"d", 0}, {"e", 2}};
   CHECK(try_evaluate(context.analyzer.simplify(given), at) == Scalar(3));
 }
+
+TEST_CASE("a few clashing facts are found among many, and a long chain is given", "[analyzer]") {
+  constexpr int length = 400;
+  Context context{"s0 >= 0"};
+  for (int i = 0; i < length; ++i) context.assume(concat('s', i, " < s", i + 1));
+  {
+    const auto scope = context.analyzer.scope();
+    context.assume("s201 <= s200");
+    CHECK(context.analyzer.contradiction().size() == 2);
+  }
+  context.assume(concat('s', length, " < ", length));
+  CHECK(context.analyzer.contradiction().size() == length + 2);
+}
