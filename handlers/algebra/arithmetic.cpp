@@ -57,6 +57,24 @@ Poly opaque(Context& cx, Kind kind, const Poly& a, const Poly& b) {
   return opaque(cx, kind, Type::integer, std::array{a, b});
 }
 
+/// An op of one atom that has two values is the line through its two results.
+std::optional<Poly> by_two_values(Context& cx, Kind kind, const Poly& x, const Poly& d) {
+  const Poly& varying = x.is_constant() ? d : x;
+  if (x.size() + d.size() != 1) return std::nullopt;
+  Node& atom = *varying.terms[0].node;
+  const Bounds ends = bounds(cx, atom);
+  if (!ends.bounded() || ends.hi - 1 != ends.lo) return std::nullopt;
+  const auto at = [&](std::int64_t value) {
+    const Poly fixed = constant(plus(times(varying.terms[0].coefficient, value), varying.constant));
+    return folded(cx, kind, Type::integer,
+                  x.is_constant() ? std::array{x, fixed} : std::array{fixed, d});
+  };
+  const std::optional<Poly> low = at(ends.lo);
+  const std::optional<Poly> high = at(ends.hi);
+  if (!low || !high) return std::nullopt;
+  return cx.combine(*low, 1, atom.poly().offset(-ends.lo), plus(high->constant, -low->constant));
+}
+
 /// With both signs known, C's division is the floored one on the sizes.
 Poly truncating(Context& cx, Kind kind, Poly x, Poly d) {
   const bool wants_remainder = kind == Kind::trunc_mod;
@@ -71,6 +89,7 @@ Poly truncating(Context& cx, Kind kind, Poly x, Poly d) {
     return wants_remainder ? cx.scale(remainder(cx, x, d), top)
                            : cx.scale(quotient(cx, x, d), top == bottom ? 1 : -1);
   }
+  if (const std::optional<Poly> line = by_two_values(cx, kind, x, d)) return *line;
   if (remainder(cx, x, d).is(0)) return wants_remainder ? constant(0) : quotient(cx, x, d);
   if (bottom != 0) {
     const Poly most = cx.scale(d, bottom).offset(-1);
@@ -118,6 +137,24 @@ bool below_bits_of(Context& cx, const Poly& low, const Poly& high) {
          std::bit_width(static_cast<std::uint64_t>(ends.hi)) <= static_cast<unsigned>(zeros);
 }
 
+Poly bitwise(Context& cx, Kind kind, Poly a, Poly b);
+
+/// (u op v) op b, where b is one of the two, or where both v and b are constants.
+std::optional<Poly> regrouped_bits(Context& cx, Kind kind, const Poly& a, const Poly& b) {
+  const Node* const inner = a.node();
+  if (inner == nullptr || inner->op < Kind::bitwise_and || inner->op > Kind::bitwise_xor)
+    return std::nullopt;
+  const Poly& u = inner->operands[0];
+  const Poly& v = inner->operands[1];
+  if (b == u || b == v) {
+    if (inner->op == kind) return kind != Kind::bitwise_xor ? a : (b == u ? v : u);
+    if (inner->op != Kind::bitwise_xor && kind != Kind::bitwise_xor) return b;
+  }
+  if (inner->op != kind || !v.is_constant() || !b.is_constant()) return std::nullopt;
+  const std::optional<Poly> mask = folded(cx, kind, Type::integer, std::array{v, b});
+  return mask ? std::optional(bitwise(cx, kind, u, *mask)) : std::nullopt;
+}
+
 Poly bitwise(Context& cx, Kind kind, Poly a, Poly b) {
   if (a.is_constant() || (!b.is_constant() && shape_of(b) < shape_of(a))) std::swap(a, b);
   if (a == b) return kind == Kind::bitwise_xor ? constant(0) : a;
@@ -126,6 +163,8 @@ Poly bitwise(Context& cx, Kind kind, Poly a, Poly b) {
   if (b.is(0) || below_bits_of(cx, a, b) || below_bits_of(cx, b, a)) {
     return kind == Kind::bitwise_and ? constant(0) : cx.add(a, b);
   }
+  if (const std::optional<Poly> shorter = regrouped_bits(cx, kind, a, b)) return *shorter;
+  if (const std::optional<Poly> shorter = regrouped_bits(cx, kind, b, a)) return *shorter;
   if (kind == Kind::bitwise_and && b.is_constant() && b.constant != INT64_MAX) {
     // A run of ones keeps one digit.
     const std::int64_t unit = b.constant & -b.constant;

@@ -14,7 +14,8 @@ std::optional<Poly> lighter_zero(Context& cx, const Poly& p);
 /// x // d >= r is x >= d*r. Empty if the divisor's sign is not known.
 std::optional<Poly> without_quotient(Context& cx, const Poly& p, const Term& term);
 
-/// A condition on one integer symbol, through floats or powers, as plain bounds on that symbol.
+/// A condition on one integer symbol, through floats, powers or many clauses, as plain bounds on
+/// it.
 std::optional<Poly> as_bounds(Context& cx, Node& condition);
 
 }  // namespace symwalk::algebra

@@ -56,6 +56,43 @@ std::optional<Poly> as_divisibility(Context& cx, const Poly& p) {
   return zero(cx, remainder(cx, cx.scale(x.with_constant(0), negative ? -1 : 1), constant(d)));
 }
 
+/// With 0 <= j < n, n*i + j >= 0 is i >= 0.
+std::optional<Poly> without_column(Context& cx, const Poly& p) {
+  constexpr std::size_t longest = 6;
+  if (is_linear(p) || p.size() > longest) return std::nullopt;
+  for (Node* width : Ring::atoms_of(p)) {
+    const auto [rows, column] = cx.split(p, *width);
+    if (rows.is_constant() || column.is_constant() || width->known.mentions == nullptr) continue;
+    for (const std::int64_t borrowed : {0, 1}) {
+      const Poly j = cx.combine(column, 1, width->poly(), borrowed);
+      if (is_nonnegative(cx, j) && is_nonnegative(cx, cx.subtract(width->poly(), j).offset(-1)))
+        return rows.offset(-borrowed);
+    }
+  }
+  return std::nullopt;
+}
+
+/// Of naturals, 3*a + 5*b >= 2 is a + b >= 1, since any one of them is enough.
+std::optional<Poly> without_weights(Context& cx, const Poly& p) {
+  const bool negated = p.constant >= 0;
+  const std::int64_t needed = negated ? plus(p.constant, 1) : -p.constant;
+  Sum count;
+  count.constant = negated ? 0 : -1;
+  for (const Term& term : p.terms) {
+    if ((negated ? -term.coefficient : term.coefficient) < needed || bounds(cx, *term.node).lo < 0)
+      return std::nullopt;
+    count.add(sign_of(term.coefficient), term.node);
+  }
+  const Poly plain = cx.finish(count);
+  return plain == p ? std::nullopt : std::optional(plain);
+}
+
+/// Three or more comparisons with no division, which two may be able to stand for.
+bool is_long_junction(const Node& node) {
+  return (node.form == Form::all || node.form == Form::any) && node.weight > 4 * weights::other &&
+         node.weight < weights::division;
+}
+
 /// The one symbol in a node, if it is an integer and something in the node is not linear in it.
 Node* lone_symbol(Node& node, bool& curved, Node* found = nullptr) {
   if (node.form == Form::symbol)
@@ -136,6 +173,14 @@ std::optional<Poly> lighter_nonnegative(Context& cx, const Poly& p) {
   }
   if (const std::optional<Digits> digits = split_small_terms(cx, p, 0))
     return nonnegative(cx, digits->high);
+  if (const std::optional<Poly> spelt = in_digits(cx, p)) {
+    if (const std::optional<Digits> digits = split_small_terms(cx, *spelt, 0)) {
+      const Poly shorter = nonnegative(cx, digits->high);
+      if (if_lighter(shorter, p)) return shorter;
+    }
+  }
+  if (const std::optional<Poly> rows = without_column(cx, p)) return nonnegative(cx, *rows);
+  if (const std::optional<Poly> plain = without_weights(cx, p)) return nonnegative(cx, *plain);
   for (const Term& term : p.terms) {
     if (term.node->form == Form::quotient && std::abs(term.coefficient) == 1 && cx.step()) {
       const std::optional<Poly> other = without_quotient(cx, p, term);
@@ -172,7 +217,7 @@ std::optional<Poly> as_bounds(Context& cx, Node& condition) {
           64 * weights::other) {
     return std::nullopt;
   }
-  bool curved = false;
+  bool curved = is_long_junction(condition);
   Node* const symbol = lone_symbol(condition, curved);
   if (symbol == nullptr || !curved) return std::nullopt;
 

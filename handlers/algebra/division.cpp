@@ -24,7 +24,19 @@ std::optional<std::int64_t> single_period(Bounds ends, std::int64_t d) {
   return period == machine::floordiv(ends.hi, d) ? std::optional(period) : std::nullopt;
 }
 
-/// The same by searching, when facts or shared symbols make the bounds too wide.
+/// From one of the newest facts, if it is about these very terms.
+std::optional<std::int64_t> lower_bound_by_fact(const Poly& x) {
+  int looked = 0;
+  for (const Mention* at = x.terms[0].node->factors[0]->known.mentions;
+       at != nullptr && ++looked <= 8; at = at->older_relation) {
+    const Fact& fact = *at->fact;
+    if (fact.form == Form::nonnegative && fact.poly.same_terms(x))
+      return plus(x.constant, -fact.poly.constant);
+  }
+  return std::nullopt;
+}
+
+/// `single_period` by searching, when facts or shared symbols make the bounds too wide.
 std::optional<std::int64_t> proved_period(Context& cx, const Poly& x, std::int64_t d) {
   const Bounds ends = bounds(cx, x);
   if (const std::optional<std::int64_t> period = single_period(ends, d)) return period;
@@ -35,7 +47,7 @@ std::optional<std::int64_t> proved_period(Context& cx, const Poly& x, std::int64
   };
   const std::int64_t guess = machine::floordiv(std::clamp<std::int64_t>(0, ends.lo, ends.hi), d);
   if (lies_in(guess)) return guess;
-  const std::int64_t other = machine::floordiv(x.constant, d);
+  const std::int64_t other = machine::floordiv(lower_bound_by_fact(x).value_or(x.constant), d);
   return other != guess && lies_in(other) ? std::optional(other) : std::nullopt;
 }
 
@@ -49,6 +61,28 @@ Poly shared_factor(Context& cx, const Poly& a, const Poly& b) {
   const Term x = whole_factor(cx, a);
   const Term y = whole_factor(cx, b);
   return cx.term(gcd(x.coefficient, y.coefficient), cx.common_factor(x.node, y.node));
+}
+
+/// The quotient, if an equation between products, as a*b == c*d, shows that `d` divides `x`.
+std::optional<Poly> exact_by_equation(Context& cx, const Poly& x, const Poly& d) {
+  const Node* const product = x.size() == 1 && x.constant == 0 ? x.terms[0].node : nullptr;
+  if (product == nullptr || product->form != Form::product) return std::nullopt;
+  for (const Node* factor : product->factors) {
+    int looked = 0;
+    for (const Mention* at = factor->known.mentions; at != nullptr && ++looked <= 8;
+         at = at->older_relation) {
+      const Poly& nothing = at->fact->poly;
+      if (at->fact->form != Form::zero || nothing.size() > 2) continue;
+      for (const Term& term : nothing.terms) {
+        if (term.node->form != Form::product || !term.node->has_factor(*factor)) continue;
+        const std::optional<Poly> count = cx.exact_quotient(x, Poly{{&term, 1}, 0});
+        if (!count) continue;
+        if (auto whole = cx.exact_quotient(cx.subtract(x, cx.multiply(*count, nothing)), d))
+          return whole;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 class Divider {
@@ -106,7 +140,28 @@ class Divider {
     if (const std::optional<Digits> digits = split_small_terms(cx_, x, d)) {
       return by_digits(*digits, constant(d / digits->scale.constant));
     }
+    if (const std::optional<Poly> result = by_other_reading(x, divisor)) return *result;
     return wants_remainder_ ? remainder_by_constant(x, d) : quotient_by_constant(x, d);
+  }
+
+  /// The division goes away once the numerator is read by an equation, or in digits.
+  std::optional<Poly> by_other_reading(const Poly& x, const Poly& d) {
+    if (const std::optional<Poly> whole = exact_by_equation(cx_, x, d))
+      return resolved(x, d, *whole);
+    // Padding adds a constant to a row's length. A size that is padded to a multiple of `d` stays
+    // whole, since other sizes are built on it.
+    const auto is_shorter_row = [&](const Term& term) {
+      const Node& inner = *term.node;
+      return inner.is_division() && inner.operands[1].same_terms(d) && inner.operands[1] != d;
+    };
+    if (in_digits_ || std::ranges::none_of(x.terms, is_shorter_row)) return std::nullopt;
+    const std::optional<Poly> digits = in_digits(cx_, x);
+    if (!digits || cx_.exact_quotient(*digits, d)) return std::nullopt;
+    Divider plain = *this;
+    plain.in_digits_ = true;
+    const Poly result = recombine(cx_, plain.divide(*digits, d));
+    return weight_of(result) < weight_of(x) + weights::division / 2 ? std::optional(result)
+                                                                    : std::nullopt;
   }
 
   /// The quotient as a polynomial, if the numerator stays in one period once its coefficients are
@@ -276,6 +331,7 @@ class Divider {
     if (wants_remainder_) {
       if (const std::optional<Poly> plain = unwrapped(x, d)) return divide(*plain, d);
     }
+    if (const std::optional<Poly> result = by_other_reading(x, d)) return *result;
     if (sign <= 0) return atom(x, d);
     if (const std::optional<Poly> result = by_factor_of_divisor(x, d)) return *result;
     return by_own_quotient(x, d);
@@ -370,6 +426,7 @@ class Divider {
 
   Context& cx_;
   bool wants_remainder_;
+  bool in_digits_ = false;
 };
 
 }  // namespace

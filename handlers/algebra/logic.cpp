@@ -1,6 +1,7 @@
 // And, Or and Where. Clauses keep their order, since an earlier one may be what keeps a later one
 // defined. A law that would evaluate something in a new place asks that it be total.
 
+#include "algebra/comparison.hpp"
 #include "algebra/facts.hpp"
 #include "algebra/rules.hpp"
 #include "algebra/search.hpp"
@@ -234,6 +235,9 @@ Poly junction(Context& cx, Form form, std::size_t count, const Deferred& clause)
     look_back(cx, form, clauses);
     if (clauses.size() > 1) {
       if (const std::optional<Poly> shorter = factored(cx, form, clauses)) return *shorter;
+      const Poly whole = joined(cx, form, clauses);
+      if (whole.node() == nullptr || weight_of(whole) < 4 * weights::other) return whole;
+      return as_bounds(cx, *whole.node()).value_or(whole);
     }
   }
   return joined(cx, form, clauses);

@@ -12,6 +12,13 @@ constexpr int deepest_arm = 24;
 /// A larger expression earns a larger budget, so that size alone does not exhaust it.
 constexpr std::int64_t steps_per_operand = 4;
 
+bool multiplies_choice(const Poly& p) {
+  return std::ranges::any_of(p.terms, [](const Term& term) {
+    return term.node->form == Form::product &&
+           std::ranges::count(term.node->factors, Form::choice, &Node::form) > 0;
+  });
+}
+
 }  // namespace
 
 Poly Normalizer::operator()(Expr expr) { return Walker(*this)(expr); }
@@ -114,7 +121,7 @@ Poly Normalizer::strict(const Site& site, std::span<const Poly> x) {
     case Kind::mul: {
       Poly result = x[0];
       for (const Poly& factor : x.subspan(1)) result = product(cx_, result, factor);
-      if (cx_.facts.empty()) return result;
+      if (cx_.facts.empty() && (cx_.eager || !multiplies_choice(result))) return result;
       if (!cx_.eager) return recombine(cx_, result);
       const auto replaced = [](const Term& term) {
         return term.node->known.replacement != nullptr;

@@ -1,10 +1,24 @@
 // Each law here proposes an equal polynomial, which is kept only if it is lighter. The other half
 // of a pair is never matched by pattern: it is built by the constructors, and cancels if present.
 
+#include "algebra/division.hpp"
 #include "algebra/rules.hpp"
 
 namespace symwalk::algebra {
 namespace {
+
+/// The symbols of a product that are in the condition of one factor and in another factor.
+std::uint64_t tested_by_cofactor(const Node& node) {
+  std::uint64_t tested = 0;
+  std::uint64_t seen = 0;
+  std::uint64_t repeated = 0;
+  for (const Node* factor : node.factors) {
+    if (factor->form == Form::choice) tested |= symbols_in(factor->operands[0]);
+    repeated |= seen & factor->symbols;
+    seen |= factor->symbols;
+  }
+  return tested & repeated;
+}
 
 class Recombiner {
  public:
@@ -17,7 +31,7 @@ class Recombiner {
     int maxima = 0;
     for (const Term& term : p_.terms) {
       maxima += term.node->form == Form::maximum ? 1 : 0;
-      repeated |= seen & term.node->symbols;
+      repeated |= (seen & term.node->symbols) | tested_by_cofactor(*term.node);
       seen |= term.node->symbols;
     }
     for (Node* atom : Ring::atoms_of(p_)) {
@@ -267,6 +281,45 @@ Poly recombine(Context& cx, Poly p) {
     p = *lighter;
   }
   return p;
+}
+
+std::optional<Poly> in_digits(Context& cx, const Poly& x) {
+  constexpr std::size_t longest = 8;
+  if (x.size() < 2 || x.size() > longest) return std::nullopt;
+  Nodes divisions;
+  for (const Term& term : x.terms) {
+    if (!term.node->is_division()) continue;
+    const Poly& z = term.node->operands[0];
+    const auto is_in_x = [&](const Term& own) { return coefficient_of(x, *own.node) != 0; };
+    const auto is_quotient_of_z = [&](const Term& other) {
+      return other.node->form == Form::quotient && other.node->operands[0] == z;
+    };
+    const bool wanted =
+        divisions.empty()
+            ? !z.is_constant() && (std::ranges::all_of(z.terms, is_in_x) ||
+                                   std::ranges::count_if(x.terms, is_quotient_of_z) > 1)
+            : z == divisions[0]->operands[0];
+    if (wanted) divisions.push_back(term.node);
+  }
+  if (divisions.empty()) return std::nullopt;
+  std::ranges::stable_sort(divisions, {}, [](const Node* each) {
+    return std::pair(weight_of(each->operands[1].with_constant(0)), each->operands[1].constant);
+  });
+  Poly result = x;
+  Poly high = divisions[0]->operands[0];
+  Poly place = constant(1);
+  for (const Node* each : divisions) {
+    const std::optional<Poly> base = cx.exact_quotient(each->operands[1], place);
+    if (!base || high.is_constant()) break;
+    const std::int64_t count =
+        coefficient_of(result, *high.terms[0].node) / high.terms[0].coefficient;
+    const Poly next = quotient(cx, high, *base);
+    const Poly digits = cx.add(cx.multiply(*base, next), remainder(cx, high, *base));
+    result = cx.combine(result, 1, cx.subtract(digits, high), count);
+    high = next;
+    place = each->operands[1];
+  }
+  return result == x ? std::nullopt : std::optional(result);
 }
 
 }  // namespace symwalk::algebra

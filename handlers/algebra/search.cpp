@@ -213,8 +213,18 @@ class Search {
       case Form::choice:
         return with_value(move, atom.operands[1]) && with_value(move, atom.operands[2]);
       default:
-        return false;
+        return by_bits(move);
     }
+  }
+
+  /// Clearing bits lowers a natural, and setting those of a natural raises any number.
+  bool by_bits(const Move& move) {
+    const bool clears = move.sign < 0;
+    if (move.atom.op != (clears ? Kind::bitwise_and : Kind::bitwise_or)) return false;
+    const std::span<const Poly> operands = move.atom.operands;
+    return std::ranges::any_of(std::array{0, 1}, [&](int i) {
+      return bounds(cx_, operands[clears ? i : 1 - i]).lo >= 0 && with_value(move, operands[i]);
+    });
   }
 
   bool by_quotient(const Move& move) {
