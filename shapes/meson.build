@@ -27,7 +27,12 @@ shapes_layer = static_library(
     'src/values/sym_values.cpp',
     'src/values/to_ginac.cpp',
   ),
-  include_directories: [lib_include, handlers_include, shapes_include, include_directories('src')],
+  include_directories: [
+    lib_include,
+    handlers_include,
+    shapes_include,
+    include_directories('src', '../lib/src'),
+  ],
   dependencies: [ginac_dep, cln_dep],
   gnu_symbol_visibility: 'inlineshidden',
   pic: true,

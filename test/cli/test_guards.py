@@ -61,6 +61,14 @@ class PlainFiles(unittest.TestCase):
         self.assertIn("UTF-16", guards(self.TEXT.encode("utf-16"))[2])
         self.assertEqual(guards(""), (0, "no shape guards\n", ""))
 
+    def test_other_scripts_and_pasted_signs(self):
+        self.assertEqual(minimal("長さ > 4\n\u200b\n\u3000\n長さ > 5"), [["長さ >= 6"]])
+        self.assertEqual(minimal("ひと.長さ.shape[0] > 4"), [["ひと.長さ.shape[0] >= 5"]])
+        for line, words in (("x.shape[\u22121] > 4", "minus"), ("L[\u2018x\u2019] > 4", "U+2018")):
+            status, _, message = guards(line)
+            self.assertEqual(status, 1)
+            self.assertIn(words, message)
+
     def test_python_spellings(self):
         for text, want in {
             "math.trunc(1.5*torch.sym_float(x.size(0))) > 4": "x.size(0) >= 4",

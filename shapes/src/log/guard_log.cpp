@@ -7,6 +7,7 @@
 #include "log/compilation.hpp"
 #include "log/log_line.hpp"
 #include "symwalk/evaluate.hpp"
+#include "text/words.hpp"
 
 namespace symwalk {
 namespace detail {
@@ -130,20 +131,21 @@ bool is_from_a_log(const LogLine& line) {
          contains(line.message, "SYMBOLIC_SHAPE_GUARD:");
 }
 
-/// Without a byte order mark, and with plain spaces for those that a web page puts in pasted text.
+/// Without byte order marks, and with plain spaces for those that a web page puts in pasted text.
 std::string cleaned(std::string_view text) {
   if (text.find('\0') != npos) {
     fail(Errc::syntax, "the text has NUL bytes, as UTF-16 does; save it as UTF-8");
   }
-  consume(text, "\uFEFF");
   std::string clean;
   clean.reserve(text.size());
   while (!text.empty()) {
-    if (consume(text, "\u00A0")) {
-      clean += ' ';
-    } else {
+    if (static_cast<unsigned char>(text[0]) < 0x80) {
       clean += text[0];
       text.remove_prefix(1);
+    } else if (!consume(text, "\uFEFF") && !consume(text, "\u200B")) {
+      const Character next = first_character(text);
+      clean += is_space(next.code) ? " " : text.substr(0, next.bytes);
+      text.remove_prefix(next.bytes);
     }
   }
   return clean;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "log/log_line.hpp"
+#include "text/words.hpp"
 
 namespace symwalk::detail {
 namespace {
@@ -81,16 +82,17 @@ class Respeller {
     return at_ + ahead < line_.size() ? line_[at_ + ahead] : '\0';
   }
 
-  /// In UTF-8, the signs and spaces that people paste start with one of a few bytes.
-  [[nodiscard]] bool at_name() const {
-    const auto byte = static_cast<unsigned char>(peek());
-    const bool times_or_divide = byte == 0xC3 && (peek(1) == '\x97' || peek(1) == '\xB7');
-    return is_letter(peek()) ||
-           (byte >= 0xC3 && !times_or_divide && byte != 0xE2 && byte != 0xE3 && byte != 0xEF);
+  [[nodiscard]] Character character(std::size_t ahead = 0) const {
+    return at_ + ahead < line_.size() ? first_character(line_.substr(at_ + ahead))
+                                      : Character{0, 0};
+  }
+
+  [[nodiscard]] bool at_name(std::size_t ahead = 0) const {
+    return !is_digit(peek(ahead)) && is_name_character(character(ahead).code);
   }
 
   void skip_word() {
-    while (at_name() || is_digit(peek()) || (static_cast<unsigned char>(peek()) >> 6U) == 2) ++at_;
+    while (is_name_character(character().code)) at_ += character().bytes;
   }
 
   std::string_view take_string() {
@@ -138,7 +140,7 @@ class Respeller {
   void name() {
     const std::size_t first = at_;
     skip_word();
-    while (peek() == '.' && is_letter(peek(1))) {
+    while (peek() == '.' && at_name(1)) {
       ++at_;
       skip_word();
     }
@@ -201,6 +203,14 @@ class Respeller {
         group += text;
         continue;
       }
+      if (const Character next = character(); next.code >= 0x80) {
+        const std::string_view text = line_.substr(at_, next.bytes);
+        // A pasted sign would make this another symbol in silence. The parser has words for it.
+        if (!is_name_character(next.code)) Program().parse(text);
+        group += text;
+        at_ += next.bytes;
+        continue;
+      }
       const char letter = line_[at_++];
       if (letter == '(' || letter == '[') ++depth;
       if (letter == ')' || letter == ']') --depth;
@@ -216,7 +226,7 @@ class Respeller {
     while (closed) {
       if (peek() == '[' || peek() == '(') {
         closed = take_group(spelling);
-      } else if (peek() == '.' && is_letter(peek(1))) {
+      } else if (peek() == '.' && at_name(1)) {
         const std::size_t first = at_++;
         skip_word();
         spelling += line_.substr(first, at_ - first);
