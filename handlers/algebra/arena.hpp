@@ -55,7 +55,9 @@ class Arena {
     if (index == blocks_.size()) blocks_.emplace_back();
     Block& block = blocks_[index];
     if (block.size < least) {
-      block.size = std::max(least, std::size_t{16384} << std::min<std::size_t>(index, 6));
+      // glibc keeps freed memory up to twice the largest block, so with blocks that grow fourfold
+      // the next Analyzer need not fault its pages in again.
+      block.size = std::max(least, std::size_t{16384} << 2 * std::min<std::size_t>(index, 5));
       block.bytes = std::make_unique_for_overwrite<Bytes>(block.size);
     }
     at_.next = block.bytes.get();

@@ -266,9 +266,35 @@ Poly on_floats(Context& cx, Kind kind, Type type, std::span<const Poly> operands
   return opaque(cx, kind, type, operands);
 }
 
+/// The two values of which `p` is the greater, or with `sign` -1 the lesser.
+std::optional<std::array<Poly, 2>> extreme_of(Context& cx, const Poly& p, int sign) {
+  for (const Term& term : p.terms) {
+    const Node& node = *term.node;
+    if (node.form != Form::maximum || node.operands.size() != 2 ||
+        sign_of(term.coefficient) != sign)
+      continue;
+    const Poly rest = cx.subtract(p, cx.term(term.coefficient, term.node));
+    return std::array{cx.combine(rest, 1, node.operands[0], term.coefficient),
+                      cx.combine(rest, 1, node.operands[1], term.coefficient)};
+  }
+  return std::nullopt;
+}
+
+/// Max(x, y)*Min(x, y) is x*y.
+std::optional<Poly> product_of_extremes(Context& cx, const Poly& greater, const Poly& lesser) {
+  const auto low = extreme_of(cx, lesser, -1);
+  const auto high = low ? extreme_of(cx, greater, 1) : low;
+  if (!low || !high || !std::ranges::is_permutation(*high, *low)) return std::nullopt;
+  return product(cx, (*high)[0], (*high)[1]);
+}
+
 }  // namespace
 
 Poly product(Context& cx, const Poly& a, const Poly& b) {
+  if ((symbols_in(a) & symbols_in(b)) != 0) {
+    if (const std::optional<Poly> plain = product_of_extremes(cx, a, b)) return *plain;
+    if (const std::optional<Poly> plain = product_of_extremes(cx, b, a)) return *plain;
+  }
   const std::size_t terms = length(a) * length(b);
   if (std::min(length(a), length(b)) <= 1 || (terms <= longest_expansion && !cx.spent())) {
     return cx.multiply(a, b);

@@ -17,6 +17,7 @@ class Emitter {
     bool ceildiv = false;
     bool negative_divisors = false;
     bool truncating = false;
+    bool right_shifts = false;
   };
   struct Built {
     Expr expr;

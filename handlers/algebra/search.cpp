@@ -30,6 +30,7 @@ class Search {
     if (depth == 0 || sampled(cx_, p).lo < 0 || --moves_ < 0 || !cx_.step()) return false;
     const Context::Deeper deeper(cx_);
     const bool linear = is_linear(p);
+    if (!linear && without_common_factor(p, depth)) return true;
     int tries = linear ? 1 : (thorough_ ? 3 : 2);
     for (const Candidate& each : candidates(p, linear)) {
       Node& atom = *each.atom;
@@ -57,6 +58,17 @@ class Search {
     int sign;
     int depth;
   };
+
+  /// m*q + k >= 0 if m, q and k are. Rounding, which a quotient in q needs, works on q alone.
+  bool without_common_factor(const Poly& p, int depth) {
+    const auto divides = [](const Term& term) {
+      return std::ranges::any_of(term.node->factors, &Node::is_division);
+    };
+    if (p.constant < 0 || p.size() < 2 || std::ranges::none_of(p.terms, divides)) return false;
+    Node* const common = cx_.common_factor(p);
+    return common != nullptr && bounds(cx_, *common).lo >= 0 &&
+           prove(cx_.divide(p.with_constant(0), common->poly()).multiple, depth - 1);
+  }
 
   /// Derived atoms go before what they are made of, and symbols that need a fact before others.
   detail::SmallVector<Candidate, 8> candidates(const Poly& p, bool linear) {

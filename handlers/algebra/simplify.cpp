@@ -27,6 +27,7 @@ struct Survey {
     style.modular_indexing = style.modular_indexing || site.kind == Kind::modular_indexing;
     style.ceildiv = style.ceildiv || site.kind == Kind::ceildiv;
     style.truncating = style.truncating || site.kind == Kind::trunc_mod;
+    style.right_shifts = style.right_shifts || site.kind == Kind::rshift;
     if (site.kind == Kind::floordiv || site.kind == Kind::mod) {
       const Expr divisor = site.node.operand(1);
       style.negative_divisors = style.negative_divisors || (divisor.kind() == Kind::constant &&

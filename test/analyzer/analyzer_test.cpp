@@ -205,6 +205,10 @@ TEST_CASE("simplify factors, and expand gives one form to equal polynomials", "[
   CHECK(cost_of(context["ModularIndexing(a, 2, 3) + Max(a, b, a >> 1)*2"]) == Cost{3, 2, 2});
 }
 
+TEST_CASE("a shift stays a shift, since its power may be too large to compute", "[analyzer]") {
+  CHECK(Context().simplify("(x >> n) + (x >> n) + (x >> n)") == "3*(x >> n)");
+}
+
 TEST_CASE("floats are bounded, but never regrouped or cancelled", "[analyzer]") {
   Context context;
   context.analyzer.bound({{"u", FloatRange()}, {"v", Range::reals(0, 9)}});

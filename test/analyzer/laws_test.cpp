@@ -45,6 +45,7 @@ const std::vector<Law>& laws() {
       {"Max(m*a, m*b)", "m*Max(a, b)", {"m >= 0"}},
       {"Max(x // d, y // d)", "Max(x, y) // d", {"d > 0"}},
       {"Max(Min(a, b), Min(a, c))", "Min(a, Max(b, c))", {}},
+      {"Min(a, b + 1)*Max(b + 1, a)", "a*(b + 1)", {}},
       {"TruncDiv(x, 3) - x // 3", "0", {"x >= 0"}},
       {"TruncMod(x, 3)", "x", {"-3 < x", "x < 3"}},
       {"(s + s % 2) // 2", "(s + 1) // 2", {}},

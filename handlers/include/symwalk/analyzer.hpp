@@ -117,7 +117,7 @@ class SYMWALK_API Analyzer {
   /// What `bound` has said of a symbol.
   [[nodiscard]] Range bounds_of(AnyExpr symbol);
 
-  /// Facts that no point satisfies, none of which could be dropped; empty if none were found.
+  /// Facts that no point satisfies; empty if none were found. Of 64 or fewer, none can be dropped.
   [[nodiscard]] std::vector<Expr> contradiction();
   /// Throws `Errc::contradiction` if `contradiction()` finds one.
   void require_consistent();

@@ -41,7 +41,8 @@ double time_on_threads(const std::vector<std::string>& lines, int count) {
 
 int main(int argc, char** argv) try {
   bench::Report report(argc, argv);
-  const std::vector<std::string> lines = bench::lines_of(bench::bench_file("analysis/queries.jsonl"));
+  const std::vector<std::string> lines =
+      bench::lines_of(bench::bench_file("analysis/queries.jsonl"));
   double one = time_on_threads(lines, 1);
   double two = time_on_threads(lines, 2);
   for (int pass = 0; pass < 15; ++pass) {

@@ -5,8 +5,8 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "batch/stopwatch.hpp"
 #include <benchmark/benchmark.h>
+#include "batch/stopwatch.hpp"
 #include "symwalk/guard_set.hpp"
 #include "symwalk/symwalk.hpp"
 
