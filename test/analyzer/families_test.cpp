@@ -159,6 +159,32 @@ TEST_CASE("each case is answered soundly, and as well as its label", "[analyzer]
   }
 }
 
+TEST_CASE("two thin strips are proved apart only if no integer point lies in both", "[analyzer]") {
+  reference::Choices choices(1);
+  int proved = 0;
+  for (int round = 0; round < 1500; ++round) {
+    const auto draw = [&](std::int64_t lo, std::int64_t hi) { return choices.between(lo, hi); };
+    const auto [a, b, c, d] = std::array{draw(2, 12), draw(2, 12), draw(2, 12), draw(2, 12)};
+    const auto [u, v] = std::array{draw(-40, 40), draw(-40, 40)};
+    const auto [du, dv] = std::array{draw(1, 9), draw(1, 9)};
+    // Cramer's rule, at each pair of values that the two sums may have.
+    bool meet = false;
+    for (std::int64_t p = u; p <= u + du; ++p) {
+      for (std::int64_t q = v; q <= v + dv; ++q) {
+        const std::int64_t determinant = a * d + b * c;
+        meet = meet || ((p * d + q * b) % determinant == 0 && (p * c - q * a) % determinant == 0);
+      }
+    }
+    const std::string both = concat(u, " <= ", a, "*x + ", b, "*y <= ", u + du, " and ", v,
+                                    " <= ", c, "*x - ", d, "*y <= ", v + dv);
+    const Verdict verdict = Context().prove(both);
+    CAPTURE(both);
+    REQUIRE((verdict == Verdict::unknown || (verdict == Verdict::never && !meet)));
+    proved += verdict == Verdict::never ? 1 : 0;
+  }
+  CHECK(proved > 800);
+}
+
 TEST_CASE("a flat index is in bounds, and gives its digits back", "[analyzer]") {
   for_each_layout([](Layout& layout) {
     const std::string index = layout.loops();

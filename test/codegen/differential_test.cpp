@@ -421,6 +421,22 @@ TEST_CASE("C agrees with the reference, under UBSan and as C++", "[c]") {
   }
 }
 
+TEST_CASE("C regroups a sum or a product by loop only where that cannot overflow", "[c]") {
+  CProgram program;
+  const reference::Value zero = reference::integer(0);
+  for (const char* text : {"a - b - c", "a - b + c", "a + b - c", "a + b + c", "a*b*c"}) {
+    Query query{{{"a", {}, zero, {}}, {"b", {}, zero, {}}, {"c", {}, zero, {}}}, text, {}, {}};
+    const std::array values{zero, reference::integer(2), reference::integer(INT64_MAX)};
+    for (std::size_t i = 0; i < 27; ++i) {
+      query.points.push_back(
+          {{"a", values[i / 9]}, {"b", values[i / 3 % 3]}, {"c", values[i % 3]}});
+    }
+    Subject subject(query);
+    for (const char* loop : {"a", "b", "c"}) program.add(subject, {.loops = {loop}});
+  }
+  program.check(testing::as_c99);
+}
+
 TEST_CASE("Python agrees with the reference", "[python]") {
   for (std::uint64_t round = 0; round < rounds(); ++round) {
     std::string script = R"(from math import inf as oo, nan

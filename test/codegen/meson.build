@@ -1,6 +1,7 @@
 suites += {
   'codegen': {
     'sources': files(
+      'bounds_test.cpp',
       'compile_test.cpp',
       'differential_test.cpp',
       'docs_test.cpp',

@@ -68,6 +68,25 @@ TEST_CASE("a guard's domain survives it", "[GuardSet]") {
   CHECK(minimal({"not (exp(x) < 0.0)"}).size() == 1);
 }
 
+TEST_CASE("a guard that is true wherever it is defined accepts just there", "[GuardSet]") {
+  for (const std::string value :
+       {"a // k", "a % k", "CeilDiv(a, k)", "TruncDiv(a, k)", "TruncMod(a, k)", "CleanDiv(a, k)",
+        "ModularIndexing(a, k, 3)", "ModularIndexing(a, 3, k)", "a << k", "a >> k", "a / k",
+        "a / x", "sqrt(x)", "log(x)", "log2(k)", "asin(x)", "acos(x)", "FloorToInt(x)", "tan(x)"}) {
+    const std::string guard = concat("(", value, ") < 0 or True");
+    const GuardChecker checker = set_of({guard}).compile();
+    const reference::Expression meaning(guard, {{"x", reference::Type::real}});
+    for (const Word k : {-2, 0, 1, 4}) {
+      for (const double x : {-1.5, -1.0, 0.0, 0.5, 2.0, FloatRange::infinity}) {
+        const reference::Point at{
+            {"a", reference::integer(6)}, {"k", reference::integer(k)}, {"x", x}};
+        CAPTURE(guard, k, x);
+        CHECK(checker({6, 2, k, real_to_word(x)}) == meaning.at(at).is_true());
+      }
+    }
+  }
+}
+
 TEST_CASE("an input that makes an integer too large is rejected", "[GuardSet]") {
   const GuardChecker checker = set_of({"3**a > b"}).compile();
   CHECK((checker({100, 5, 0, 0}) && !checker({1'000'000'000, 5, 0, 0})));
