@@ -185,6 +185,21 @@ TEST_CASE("two thin strips are proved apart only if no integer point lies in bot
   CHECK(proved > 800);
 }
 
+TEST_CASE("a small polygon around an integer point is never proved empty", "[analyzer]") {
+  reference::Choices choices(2);
+  for (int round = 0; round < 6000; ++round) {
+    const auto [x, y] = std::array{choices.between(-9, 9), choices.between(-9, 9)};
+    std::string inside = "True";
+    for (const auto [right, up] : {std::array{1, 1}, {-1, 1}, {1, -1}, {-1, -1}}) {
+      const std::int64_t a = right * choices.between(2, 9);
+      const std::int64_t b = up * choices.between(2, 9);
+      inside += concat(" and ", a, "*x + ", b, "*y >= ", a * x + b * y - choices.between(0, 6));
+    }
+    CAPTURE(inside);
+    REQUIRE(Context().prove(inside) == Verdict::unknown);
+  }
+}
+
 TEST_CASE("a flat index is in bounds, and gives its digits back", "[analyzer]") {
   for_each_layout([](Layout& layout) {
     const std::string index = layout.loops();
