@@ -22,7 +22,34 @@ class Folder {
       out = small;
       return true;
     }
-    if (--visits_ < 0 || depth == 0) return false;
+    if (depth == 0) return false;
+    // Most expressions are so small that visiting a shared node again is quicker than a memo.
+    if (++visits_ > visits_without_memo && borrow::node_of(expr).get_refcount() > 1) {
+      return fold_shared(expr, what, out, depth);
+    }
+    return fold_op(expr, what, out, depth);
+  }
+
+ private:
+  struct Folded {
+    const GiNaC::basic* node;
+    Scalar value;
+  };
+
+  [[gnu::noinline]] bool fold_shared(const ex& expr, Class what, Scalar& out, unsigned depth) {
+    const GiNaC::basic* const node = &borrow::node_of(expr);
+    const std::uint32_t hash = detail::mix(0, reinterpret_cast<std::uintptr_t>(node));
+    const std::uint32_t at = memo_.find(hash, [&](const Folded& old) { return old.node == node; });
+    if (at != detail::absent) {
+      out = memo_[at].value;
+      return true;
+    }
+    if (!fold_op(expr, what, out, depth)) return false;
+    memo_.push(hash, Folded{node, out});
+    return true;
+  }
+
+  bool fold_op(const ex& expr, Class what, Scalar& out, unsigned depth) {
     switch (what) {
       case Class::sum:
       case Class::product:
@@ -46,7 +73,6 @@ class Folder {
     }
   }
 
- private:
   /// The first symbol met under each binding, and its value.
   struct Met {
     const GiNaC::basic* node;
@@ -140,10 +166,11 @@ class Folder {
   }
 
   static constexpr std::size_t remembered = 16;
+  static constexpr std::size_t visits_without_memo = 512;
 
   const Point& at_;
-  /// Shared nodes are visited each time, so a graph that is huge as a tree is given up on.
-  int visits_ = 1 << 16;
+  std::size_t visits_ = 0;
+  detail::StackTable<Folded> memo_;
   detail::SmallVector<Met, remembered> met_;
   detail::SmallVector<Scalar, 16> values_;
 };
