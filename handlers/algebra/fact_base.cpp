@@ -66,8 +66,7 @@ void FactBase::bound(Expr symbol, const Range& range) {
     fail(Errc::contradiction, "the symbol ", symbol, " cannot be both in ", *before, " and in ",
          range);
   }
-  ranges_.push_back({symbol, range});
-  declared_.note(symbol, range);
+  ranges_.push_back({symbol, declared_.note(symbol, range)});
   for (std::size_t& first : first_behind_) first = std::min(first, depth());
 }
 
@@ -79,7 +78,7 @@ void FactBase::add(Expr condition, bool truth, bool supposed) {
 }
 
 void FactBase::copy_ranges_to(FactBase& other) const {
-  for (const auto& [symbol, range] : ranges_) other.bound(symbol, range);
+  for (const auto& [symbol, entry] : ranges_) other.bound(symbol, declared_.entry(entry));
 }
 
 Range FactBase::walked_range(Expr expr) {
@@ -123,7 +122,9 @@ void FactBase::catch_up(std::size_t level, Reach reach) {
   std::array<std::size_t, 4>& next = levels_[level].next;
   cx_.set_budget(share);
   for (; next[0] < end_of(level, Reach::ranges); ++next[0]) {
-    narrow(cx_, cx_.symbol(ranges_[next[0]].symbol), ranges_[next[0]].range);
+    const auto [symbol, entry] = ranges_[next[0]];
+    // A copy, since narrowing may add entries.
+    narrow(cx_, cx_.symbol(symbol), Range(declared_.entry(entry)));
   }
 
   detail::SmallVector<const Assumption*, 48> batch;

@@ -65,7 +65,7 @@ class FactBase {
  private:
   struct Declared {
     Expr symbol;
-    Range range;
+    std::uint32_t entry;  ///< In `declared_`.
   };
   struct Level {
     std::size_t first_range = 0;

@@ -11,7 +11,7 @@ namespace {
 /// Each instruction may need a block of lanes of its own, so this bounds a plan's memory.
 constexpr Id most_instructions = 1U << 14U;
 /// Rows narrower than this are not worth storing one by one.
-constexpr std::size_t narrowest_row = 8;
+constexpr std::size_t narrowest_row = 12;
 /// In wider rows than this, a pattern of words would crowd the cache more than it saves.
 constexpr std::size_t widest_pattern = 128;
 

@@ -56,10 +56,14 @@ Range RangeWalk::current(Expr node) {
   return branch_depth_ < deepest_branch / 4 ? walk(node) : Range::all(node.type());
 }
 
-void RangeWalk::note(Expr node, const Range& range) {
-  const Range* before = noted(node);
-  entries_.push(node.id(), before != nullptr ? meet(*before, range) : range);
+std::uint32_t RangeWalk::note(Expr node, const Range& range) {
+  if (const Range* before = noted(node)) {
+    entries_.push(node.id(), meet(*before, range));
+  } else {
+    entries_.push(node.id(), range);
+  }
   fresh_from_ = entries_.size();
+  return fresh_from_ - 1;
 }
 
 bool RangeWalk::assume(Expr node, const Range& range) {

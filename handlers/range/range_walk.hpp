@@ -25,8 +25,10 @@ class RangeWalk {
   explicit RangeWalk(const Ranges* declared = nullptr) : declared_(declared) {}
 
   Range of(Expr expr);
-  /// Notes that `node` is defined and in `range`, but nothing of its operands.
-  void note(Expr node, const Range& range);
+  /// Notes that `node` is defined and in `range`, but nothing of its operands. Gives the entry's
+  /// number, which lasts until an earlier mark is restored.
+  std::uint32_t note(Expr node, const Range& range);
+  [[nodiscard]] const Range& entry(std::uint32_t number) const { return entries_[number]; }
   /// What has been noted or found for `node`, or null.
   [[nodiscard]] const Range* noted(Expr node) const { return entries_.get(node.id()); }
   /// Notes as well what follows for the nodes under it. False if it cannot be in `range`.
