@@ -144,6 +144,18 @@ Derived of_junction(Context& cx, const Node& node) {
   return {result};
 }
 
+/// Exponents that hold these and are quick to raise to. From 64 on, only their parity shows in a
+/// word, and the exact power would be thousands of digits that no step pays for.
+IntRange modest_exponents(Context& cx, const IntRange& exponents) {
+  constexpr int word_bits = 64;
+  if (exponents.hi() <= word_bits || (!exponents.hi().finite() && exponents.lo() <= word_bits))
+    return exponents;
+  cx.imprecise = true;
+  const Congruence step = exponents.congruence();
+  return {Interval::at_least(std::min(exponents.lo(), Bound(word_bits))),
+          congruences::hull(step, {2, step.residue & 1})};
+}
+
 /// Of a node that the range handler knows more about than the polynomials do.
 Range by_range_handler(Context& cx, const Node& node) {
   if (node.form == Form::literal) return Range::point(Ring::value_of_literal(node));
@@ -157,6 +169,7 @@ Range by_range_handler(Context& cx, const Node& node) {
   }
   detail::SmallVector<Range, 0> operands;
   for (const Poly& operand : node.operands) operands.push_back(range_of(cx, operand));
+  if (node.op == Kind::pow_by_natural) operands[1] = modest_exponents(cx, operands[1].integer());
   return transfer({node.op, node.type, operands.empty() ? node.type : operands[0].type(), Expr()},
                   operands);
 }

@@ -209,6 +209,13 @@ TEST_CASE("a shift stays a shift, since its power may be too large to compute", 
   CHECK(Context().simplify("(x >> n) + (x >> n) + (x >> n)") == "3*(x >> n)");
 }
 
+TEST_CASE("a large exponent keeps its parity and its exact bound", "[analyzer]") {
+  Context context{"3 <= n <= 100", "m >= 70000", "x < 0"};
+  CHECK(context.prove("x**(2*m) > 0 and x**(2*m + 1) < 0") == Verdict::always);
+  CHECK(context.prove("3**m > n") == Verdict::always);
+  CHECK(context.range("3**n") == concat(Range(IntRange({27, pow_by_natural(3, 100)}, {54, 27}))));
+}
+
 TEST_CASE("floats are bounded, but never regrouped or cancelled", "[analyzer]") {
   Context context;
   context.analyzer.bound({{"u", FloatRange()}, {"v", Range::reals(0, 9)}});
