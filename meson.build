@@ -4,10 +4,16 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'optimization=2', 'debug=false'],
+  default_options: ['warning_level=3', 'optimization=2', 'debug=false'],
 )
 
 cpp = meson.get_compiler('cpp')
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('<16')
+  error('symwalk needs GCC 16 or later, and this is @0@; set CXX'.format(cpp.version()))
+endif
+# Debian's Meson 1.0 has no cpp_std for it, and this also overrides a parent project's standard.
+add_project_arguments('--std=c++23', language: 'cpp')
+
 ginac_dep = dependency('ginac', include_type: 'system')
 cln_dep = dependency('cln', include_type: 'system')
 threads_dep = dependency('threads')

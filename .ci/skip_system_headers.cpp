@@ -1,5 +1,5 @@
-// A plug-in for clang-tidy 19, which otherwise spends most of its time finding faults in system
-// headers and then discarding them. Later versions skip those headers by themselves.
+// A plug-in for clang-tidy, which otherwise spends half of its time loading the precompiled system
+// headers' declarations, only to pass over them.
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
@@ -7,7 +7,7 @@
 
 namespace {
 
-class OwnCodeOnly : public clang::ASTConsumer {
+struct OwnCodeOnly : clang::ASTConsumer {
   void HandleTranslationUnit(clang::ASTContext& context) override {
     std::vector<clang::Decl*> own;
     // `noload` leaves out the precompiled header, which holds only system headers.
@@ -21,7 +21,7 @@ class OwnCodeOnly : public clang::ASTConsumer {
   }
 };
 
-class SkipSystemHeaders : public clang::PluginASTAction {
+struct SkipSystemHeaders : clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
                                                         llvm::StringRef /*file*/) override {
     return std::make_unique<OwnCodeOnly>();
@@ -33,6 +33,7 @@ class SkipSystemHeaders : public clang::PluginASTAction {
   ActionType getActionType() override { return AddBeforeMainAction; }
 };
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): a plug-in registers itself so.
 const clang::FrontendPluginRegistry::Add<SkipSystemHeaders> registered("skip-system-headers", "");
 
 }  // namespace

@@ -23,7 +23,7 @@ class Arena {
   T* room_for(std::size_t count) {
     static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= 8 && sizeof(T) % 8 == 0);
     const std::size_t bytes = count * sizeof(T);  // NOLINT(bugprone-sizeof-expression)
-    if (static_cast<std::size_t>(at_.end - at_.next) < bytes) next_block(bytes);
+    if (std::cmp_less(at_.end - at_.next, bytes)) next_block(bytes);
     return reinterpret_cast<T*>(std::exchange(at_.next, at_.next + bytes));
   }
   /// Gives back the end of the newest allocation.

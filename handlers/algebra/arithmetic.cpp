@@ -134,7 +134,7 @@ bool below_bits_of(Context& cx, const Poly& low, const Poly& high) {
   const auto [modulus, residue] = congruence(cx, high);
   const int zeros = std::countr_zero(static_cast<std::uint64_t>(modulus | residue));
   return ends.lo >= 0 && ends.has_hi() &&
-         std::bit_width(static_cast<std::uint64_t>(ends.hi)) <= static_cast<unsigned>(zeros);
+         std::bit_width(static_cast<std::uint64_t>(ends.hi)) <= zeros;
 }
 
 Poly bitwise(Context& cx, Kind kind, Poly a, Poly b);

@@ -177,8 +177,7 @@ class Cases {
       for (const Mention* at = nodes_[explored_]->known.mentions; at != nullptr && ++looked <= 128;
            at = at->older) {
         const Fact& fact = *at->fact;
-        if (fact.retired || std::ranges::find(facts_.begin(), facts_.end(), &fact) != facts_.end())
-          continue;
+        if (fact.retired || std::ranges::contains(facts_, &fact)) continue;
         if (facts_.size() == most_facts ||
             nodes_.size() + 4 * fact.poly.size() > most_nodes * 3 / 4) {
           partial_view_ = true;

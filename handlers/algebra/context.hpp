@@ -105,7 +105,7 @@ class Context : public Ring {
   [[nodiscard]] std::int64_t steps_left() const {
     return (allowance_ - static_cast<std::int64_t>(work())) / terms_per_step;
   }
-  [[nodiscard]] bool spent() const { return allowance_ <= static_cast<std::int64_t>(work()); }
+  [[nodiscard]] bool spent() const { return std::cmp_less_equal(allowance_, work()); }
   /// False if the budget has run out.
   bool step(std::int64_t count = 1) {
     earn(-count);

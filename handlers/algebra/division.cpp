@@ -363,7 +363,7 @@ class Divider {
     Polys scales;
     const auto consider = [&](const Poly& scale) {
       if (!scale.is(1) && !scale.is(0) && scale != d && scales.size() < most &&
-          std::ranges::find(scales, scale) == scales.end()) {
+          !std::ranges::contains(scales, scale)) {
         scales.push_back(scale);
       }
     };

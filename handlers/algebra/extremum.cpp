@@ -231,7 +231,7 @@ std::optional<Poly> distributed(Context& cx, const std::array<Poly, 2>& operands
     return std::nullopt;
   for (std::size_t i = 0; i < 2; ++i) {
     for (const Poly& p : lists[i]) {
-      const bool in_both = std::ranges::find(lists[1 - i], p) != lists[1 - i].end();
+      const bool in_both = std::ranges::contains(lists[1 - i], p);
       if (!in_both || i == 0) (in_both ? shared : own[i]).push_back(p);
     }
   }

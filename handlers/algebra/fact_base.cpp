@@ -8,7 +8,7 @@
 namespace symwalk::algebra {
 namespace {
 
-constexpr std::size_t index_of(Reach reach) { return static_cast<std::size_t>(reach); }
+constexpr std::size_t index_of(Reach reach) { return std::to_underlying(reach); }
 
 Reach reach_of(Expr condition, bool truth) {
   if (!is_comparison(condition.kind()))

@@ -5,7 +5,7 @@ namespace symwalk {
 namespace {
 
 std::optional<GiNaC::ex> raised(Analyzer::State& state, const std::optional<Expr>& expr) {
-  return expr ? std::optional(state.ginac().raise(*expr)) : std::nullopt;
+  return expr.transform([&](Expr found) { return state.ginac().raise(found); });
 }
 
 }  // namespace

@@ -167,7 +167,7 @@ struct Node {
     return form == Form::quotient || form == Form::remainder;
   }
   [[nodiscard]] bool has_factor(const Node& atom) const {
-    return std::ranges::find(factors, &atom) != factors.end();
+    return std::ranges::contains(factors, &atom);
   }
 };
 

@@ -200,7 +200,7 @@ class Recombiner {
       for (const Poly& partner : theirs) {
         const Poly shift = cx_.subtract(own[0], partner);
         const bool shifted = std::ranges::all_of(own.subspan(1), [&](const Poly& operand) {
-          return std::ranges::find(theirs, cx_.subtract(operand, shift)) != theirs.end();
+          return std::ranges::contains(theirs, cx_.subtract(operand, shift));
         });
         if (!shifted) continue;
         const Poly equal = cx_.add(other.atom->poly(), shift);

@@ -167,7 +167,7 @@ class Search {
       if (fact.retired || fact.solved ||
           (fact.form != Form::nonnegative && fact.form != Form::zero))
         continue;
-      if (std::ranges::find(path_, std::pair(&fact, &move.atom)) != path_.end()) continue;
+      if (std::ranges::contains(path_, std::pair(&fact, &move.atom))) continue;
       if (looked > 16 && !shares_another_atom(move, fact.poly)) continue;
       const Poly own = multiple_in(fact.poly, move.atom);
       if (own.is(0) || (!own.is_constant() && !thorough_ && own.size() > move.multiple.size()))

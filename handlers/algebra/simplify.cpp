@@ -85,7 +85,7 @@ class Simplifier {
     const std::size_t facts = state_.base.assumptions().size();
     const bool polynomial = current.cost.divisions + current.cost.others == 0;
     Reach reach = polynomial ? Reach::values : Reach::simple_facts;
-    if (facts <= (polynomial ? 2 : 8)) reach = Reach::all_facts;
+    if (facts <= (polynomial ? 2U : 8U)) reach = Reach::all_facts;
     attempt(reach, false);
     if (best.cost.others > 0 && state_.base.lacks(Reach::all_facts)) {
       reach = Reach::all_facts;

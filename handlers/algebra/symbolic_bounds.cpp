@@ -101,7 +101,7 @@ class LoopEliminator {
       if (atom.form == Form::remainder && side > 0 && top && is_nonnegative(cx_, operands[0]))
         ends.push_back(*top);
     }
-    if (atom.form == Form::symbol && std::ranges::find(path_, &atom) == path_.end())
+    if (atom.form == Form::symbol && !std::ranges::contains(path_, &atom))
       add_ends_from_facts(atom, side, ends);
     return ends;
   }

@@ -60,7 +60,7 @@ bool Builder::divides_by_multiplying(Id a, Id b) const {
 // small enough for that product to fit in a word, no high half is needed.
 Id Builder::quotient_by_constant(Id a, Word divisor, WideBounds result) {
   const Word most = bounds(a).hi;
-  const auto least_shift = static_cast<int>(std::bit_width(static_cast<Unsigned>(most)));
+  const int least_shift = std::bit_width(static_cast<Unsigned>(most));
   for (int shift = least_shift; shift < target_.bits - 1; ++shift) {
     const Word scale = Word{1} << shift;
     const Word multiplier = ceildiv(scale, divisor);

@@ -11,16 +11,16 @@ namespace {
 
 // clang-format off
 /// Keywords of C and C++, functions that the code calls, and lower-case macros and built-ins.
-constexpr std::array<std::string_view, 136> c_words{
+constexpr std::array<std::string_view, 137> c_words{
     "abort", "acos", "alignas", "alignof", "and", "and_eq", "asin", "asm", "atan", "auto",
     "bitand", "bitor", "blockDim", "blockIdx", "bool", "break", "case", "catch", "ceil", "char",
     "class", "co_await", "co_return", "co_yield", "compl", "concept", "const", "const_cast",
-    "consteval", "constexpr", "constinit", "continue", "copysign", "cos", "cosh", "decltype",
-    "default", "delete", "do", "double", "dynamic_cast", "else", "enum", "errno", "exp",
-    "explicit", "export", "extern", "fabs", "false", "float", "floor", "fmod", "for", "friend",
-    "goto", "gridDim", "i386", "if", "inline", "int", "isfinite", "ldexp", "linux", "log",
-    "log2", "long", "main", "math_errhandling", "mips", "mutable", "namespace", "new",
-    "noexcept", "not", "not_eq", "nullptr", "operator", "or", "or_eq", "pixel", "pow",
+    "consteval", "constexpr", "constinit", "continue", "contract_assert", "copysign", "cos",
+    "cosh", "decltype", "default", "delete", "do", "double", "dynamic_cast", "else", "enum",
+    "errno", "exp", "explicit", "export", "extern", "fabs", "false", "float", "floor", "fmod",
+    "for", "friend", "goto", "gridDim", "i386", "if", "inline", "int", "isfinite", "ldexp",
+    "linux", "log", "log2", "long", "main", "math_errhandling", "mips", "mutable", "namespace",
+    "new", "noexcept", "not", "not_eq", "nullptr", "operator", "or", "or_eq", "pixel", "pow",
     "private", "protected", "public", "register", "reinterpret_cast", "requires", "restrict",
     "return", "rint", "short", "signed", "sin", "sinh", "sizeof", "snprintf", "sparc", "sqrt",
     "static", "static_assert", "static_cast", "stderr", "stdin", "stdout", "strtod", "struct",
@@ -95,7 +95,7 @@ bool is_reserved_in_c(std::string_view identifier) {
       identifier.size() > 2 && is_upper(identifier[0]) &&
       (identifier[1] == '_' || (is_upper(identifier[1]) && !is_digit(identifier[2])));
   return like_a_macro || identifier[0] == '_' || identifier.ends_with("_t") ||
-         identifier.find("__") != std::string_view::npos || is_c_word(identifier);
+         identifier.contains("__") || is_c_word(identifier);
 }
 
 bool is_reserved_in_python(std::string_view identifier) {

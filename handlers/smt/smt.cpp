@@ -292,7 +292,7 @@ class SmtWriter {
 SmtScript script_for(std::vector<Expr> roots, Analyzer& context,
                      Text (*refutation)(std::span<const Term>)) {
   const std::size_t count = roots.size();
-  std::ranges::copy(context.facts(), std::back_inserter(roots));
+  roots.append_range(context.facts());
   SmtWriter writer(context);
   const std::vector<Term> terms = interp(writer, {}, roots);
   for (const Term& fact : std::span(terms).subspan(count)) {

@@ -163,8 +163,8 @@ class Arrays {
       const py::list shape = list_of(shape_.value(), [](py::ssize_t size) { return size; });
       arrays = list_of(self.code.result_types(), [&](Type type) {
         const std::array dtypes{"int64", "float64", "bool"};
-        return py::module_::import("numpy").attr("empty")(
-            shape, dtypes.at(static_cast<std::size_t>(type)));
+        return py::module_::import("numpy").attr("empty")(shape,
+                                                          dtypes.at(std::to_underlying(type)));
       });
     } else {
       arrays = py::list(self.several ? out : py::make_tuple(out));

@@ -23,9 +23,9 @@ void translate_error(std::exception_ptr thrown) {
     const py::object type = py::module_::import("symwalk.errors")
                                 .attr(error_classes.at(static_cast<std::size_t>(error.code())));
     // A message may quote text that is cut inside a character.
-    const std::string_view message = error.what();
+    const std::string message = error.what();
     const py::object text =
-        checked(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+        checked(PyUnicode_DecodeUTF8(message.c_str(), std::ssize(message), "replace"));
     PyErr_SetObject(type.ptr(), text.ptr());
   }
 }
@@ -137,8 +137,7 @@ py::object to_python(const Scalar& value) {
 
 py::object to_python(Type type) {
   const std::array types{&PyLong_Type, &PyFloat_Type, &PyBool_Type};
-  return py::reinterpret_borrow<py::object>(
-      &types.at(static_cast<std::size_t>(type))->ob_base.ob_base);
+  return py::reinterpret_borrow<py::object>(&types.at(std::to_underlying(type))->ob_base.ob_base);
 }
 
 Type to_type(py::handle type) {

@@ -281,7 +281,7 @@ TEST_CASE("strides are found along a loop and across a vector", "[analyzer]") {
   CHECK(stride("n*i + j") == "n");
   CHECK(stride("j // 3") == "0");
   CHECK(stride("i // 8*24 + i % 8*3") == "3");
-  CHECK(stride("i // 8").find('i') != std::string::npos);
+  CHECK(stride("i // 8").contains('i'));
 
   const auto check = [&](const char* text, Lanes lanes, const char* wanted) {
     const auto found = context.analyzer.vector_stride(context[text], i, 8);

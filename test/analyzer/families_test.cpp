@@ -92,7 +92,7 @@ struct Layout {
     for (std::size_t axis = 0; axis < rank; ++axis) {
       std::string size = choices.among(forms);
       const std::string symbol = concat('n', choices.one_in(4) ? 0 : axis);
-      if (size.find('#') != std::string::npos) size.replace(size.find('#'), 1, symbol);
+      if (size.contains('#')) size.replace(size.find('#'), 1, symbol);
       sizes.push_back(size);
       context.analyzer.bound(context[symbol], Range::at_least(1));
     }

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <format>
 #include <fstream>
-#include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <print>
 #include <stdexcept>
 #include <string_view>
-
-#include "symwalk/error.hpp"
 
 namespace bench {
 namespace {
@@ -97,8 +96,7 @@ void Report::ratio(const std::string& key, const std::string& ours, const std::s
 }
 
 void Report::publish_ratio(const std::string& key, double ours, double peer) {
-  rows_.push_back(
-      {key, peer / ours, symwalk::concat(std::fixed, std::setprecision(1), peer, " / ", ours)});
+  rows_.push_back({key, peer / ours, std::format("{:.1f} / {:.1f}", peer, ours)});
 }
 
 void Report::figure(const std::string& key, const std::string& name) {
@@ -108,10 +106,10 @@ void Report::figure(const std::string& key, const std::string& name) {
 void Report::print() const {
   auto line = nlohmann::ordered_json::object();
   for (const Row& row : rows_) {
-    std::printf("%-40s %12.2f   %s\n", row.key.c_str(), row.value, row.working.c_str());
+    std::println("{:40} {:12.2f}   {}", row.key, row.value, row.working);
     line[row.key] = row.value;
   }
-  std::puts(line.dump().c_str());
+  std::println("{}", line.dump());
 }
 
 }  // namespace bench

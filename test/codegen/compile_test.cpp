@@ -119,7 +119,7 @@ TEST_CASE("a large nest is simplified only if no point of it can fail", "[batch]
   std::vector<Word> got(count_points(loops));
   compiled(index).tabulate(loops, sizes, {got});
   std::vector<Word> want(got.size());
-  for (Word k = 0; Word & value : want) {
+  for (Word k = 0; Word& value : want) {
     value = k % 6993 + k / 6993;
     ++k;
   }

@@ -281,8 +281,8 @@ class CProgram {
     // The subexpressions of `floor(a/2 + b/3)` are those of the integer quotient that it is read
     // as.
     const reference::Expression as_read(to_text(subject.expr), subject.query.types());
-    const bool has_rationals = subject.query.text.find("floor(") != std::string::npos ||
-                               subject.query.text.find("ceiling(") != std::string::npos;
+    const bool has_rationals =
+        subject.query.text.contains("floor(") || subject.query.text.contains("ceiling(");
     for (const reference::Point& point : subject.query.points) {
       Outcome want = subject.meaning.at(point);
       if (has_rationals) want.width = std::max(want.width, as_read.at(point).width);
@@ -417,6 +417,7 @@ TEST_CASE("C agrees with the reference, under UBSan and as C++", "[c]") {
                             .check_overflow = query.symbols.size() == 2 || choices.one_in(2)});
     }
     program.check(testing::as_c99);
+    program.check(testing::as_c23);
     program.check(testing::as_cpp);
   }
 }
@@ -487,7 +488,7 @@ TEST_CASE("no value exceeds a width that the check accepts", "[width]") {
       for (const int bits : {6, 9, 32, 64}) {
         // The parser turns a literal into a float, or gives it the sign before it, at once.
         const std::string edge = (Integer(1) << (bits - 1)).to_string();
-        if (subject.has_floats() || query.text.find(edge) != std::string::npos) continue;
+        if (subject.has_floats() || query.text.contains(edge)) continue;
         if (!check_width(subject.expr, bits, subject.analyzer)) continue;
         ++accepted;
         for (const reference::Point& point : query.points) {

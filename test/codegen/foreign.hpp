@@ -27,9 +27,11 @@ class Folder {
 inline constexpr const char* as_c99 =
     "cc -std=c99 -O0 -Wall -Wextra -Werror -pedantic -fsanitize=undefined,float-cast-overflow "
     "-fsanitize-undefined-trap-on-error";
+inline constexpr const char* as_c23 = "cc -std=c23 -O0 -Wall -Wextra -Werror -pedantic";
 /// With every liberty that a compiler takes by default, fused multiply-adds among them.
 inline constexpr const char* as_cpp =
-    "c++ -x c++ -O1 -fexpensive-optimizations -march=native -ffp-contract=fast -Wall -Wextra "
+    "c++ -x c++ -std=gnu++23 -O1 -fexpensive-optimizations -march=native -ffp-contract=fast -Wall "
+    "-Wextra "
     "-Werror";
 
 }  // namespace testing

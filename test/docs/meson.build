@@ -5,7 +5,7 @@ if not has_tools
 endif
 
 # For the whole programs in the docs.
-flags = ['-std=c++20', '-Wall', '-Wextra', '-Werror', '-Wl,-rpath,' + meson.project_build_root()]
+flags = ['-std=c++23', '-Wall', '-Wextra', '-Werror', '-Wl,-rpath,' + meson.project_build_root()]
 flags += [libsymwalk.full_path(), '-lginac', '-lcln', '-lhwy']
 foreach folder : layer_folders
   flags += '-I' + meson.project_source_root() / folder / 'include'

@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   symwalk::cli::run_batch(in, out);
   const std::string answers = out.str();
   const std::string first = answers.substr(0, answers.find('\n') + 1);
-  if (first.find("42") == std::string::npos || !answers.ends_with('\n' + first)) {
+  if (!first.contains("42") || !answers.ends_with('\n' + first)) {
     std::cerr << answers;
     std::abort();
   }

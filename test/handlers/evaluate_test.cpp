@@ -129,7 +129,7 @@ TEST_CASE("every op on integers agrees with the reference at the edges", "[evalu
                                  "a ^ b",
                                  "ModularIndexing(a, b, -3)",
                                  "RoundDecimal(a, b)"};
-  texts.insert(texts.end(), on_numbers.begin(), on_numbers.end());
+  texts.append_range(on_numbers);
   for (const char* text : texts) {
     testing::require_no_fault(testing::fault_in_evaluation, at_all_pairs(text, values));
   }

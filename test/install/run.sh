@@ -43,10 +43,20 @@ exports_only_the_api() {
   done
 }
 
+# A compiler that embeds the library chooses its own standard.
+headers_suit_each_standard() {
+  cd "$work/shared/include"
+  local standard
+  for standard in c++20 c++26; do
+    find symwalk -name '*.hpp' -printf '#include <%p>\n' |
+      g++ -std="$standard" -Wall -Wextra -Wpedantic -Werror -I. -x c++ -fsyntax-only -
+  done
+}
+
 only_two_headers_include_ginac() {
   cd "$work/shared/include"
   find symwalk -name '*.hpp' ! -name ginac.hpp ! -name symwalk.hpp -printf '#include <%p>\n' |
-    g++ -std=c++20 -I. -x c++ -M - >"$work/included"
+    g++ -std=c++23 -I. -x c++ -M - >"$work/included"
   if grep -E 'include/(ginac|cln|hwy|xbyak)/' "$work/included"; then return 1; fi
 }
 
@@ -54,7 +64,7 @@ with_pkg-config() {
   local flags
   read -ra flags < <(pkg-config --cflags --libs symwalk)
   mkdir build
-  "$CXX" -std=c++20 -Wall -Wextra -Werror quickstart.cpp "${flags[@]}" -o build/quickstart
+  "$CXX" -std=c++23 -Wall -Wextra -Werror quickstart.cpp "${flags[@]}" -o build/quickstart
 }
 
 with_cmake() {
@@ -92,9 +102,10 @@ for kind in shared static; do
 done
 step "only the API is exported" exports_only_the_api
 step "only ginac.hpp and symwalk.hpp include GiNaC" only_two_headers_include_ginac
+step "the headers suit C++20 and C++26" headers_suit_each_standard
 # Each tool meets each kind of library and each compiler.
-for way in "pkg-config g++ shared" "pkg-config clang++-19 static" "cmake clang++-19 shared" \
-  "cmake g++ static" "meson g++ shared" "meson clang++-19 static" "wrap clang++-19 nothing"; do
+for way in "pkg-config g++ shared" "pkg-config clang++-22 static" "cmake clang++-22 shared" \
+  "cmake g++ static" "meson g++ shared" "meson clang++-22 static" "wrap clang++-22 nothing"; do
   read -ra words <<<"$way"
   step "$way" consume "${words[@]}"
 done

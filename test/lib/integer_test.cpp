@@ -131,7 +131,7 @@ TEST_CASE("the longest integers take little of the caller's stack", "[integer]")
   const Integer b = pow_by_natural(7, 170'000);
   bool right = false;
   std::function<void()> task = [&] {
-    right = floordiv(a, b) * b + mod(a, b) == a && (a ^ a) == 0 &&
+    right = floordiv(a, b) * b + mod(a, b) == a && ((a ^ b) ^ b) == a &&
             Integer::ratio(a, 2 * a) == 0.5 && pow_by_natural(3, 630'000) == a &&
             a.to_string().size() == 300'587;
   };

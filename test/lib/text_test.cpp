@@ -154,7 +154,7 @@ TEST_CASE("an unknown function gets the nearest spelling", "[parser]") {
   CHECK_ERROR(reprinted("modular_indexing(a, 1, 2)"), unknown_function, "ModularIndexing?");
   const auto far = testing::error_from([] { reprinted("fibonacci(a)"); });
   REQUIRE(far.has_value());
-  CHECK(std::string(far->what()).find("did you mean") == std::string::npos);
+  CHECK(!std::string(far->what()).contains("did you mean"));
 }
 
 TEST_CASE("type and arity errors show the operand and the way out", "[parser]") {

@@ -11,7 +11,7 @@ FAULTS = {
         ],
         "handlers/range/congruence.cpp": [
             ("machine::floordiv(a.residue, divisor)", "a.residue / divisor"),
-            ("Wide{a.residue} - b.residue), a.residue)", "Wide{a.residue} + b.residue), a.residue)"),
+            ("- b.residue), a.residue)", "+ b.residue), a.residue)"),
         ],
         "handlers/range/bit_ranges.cpp": [
             ("a.lo + b.lo + 1;", "a.lo + b.lo + 2;"),
@@ -76,7 +76,7 @@ FAULTS = {
             ("return clause.domain.complete && holds(clause.expr)", "return holds(clause.expr)"),
             ("std::ranges::all_of(clause.domain.conditions, holds);", "true;"),
             ("if (!clause.domain.complete) return {clause};", ""),
-            ("merged.insert(merged.end(), own.begin(), own.end());", ""),
+            ("merged.append_range(own);", ""),
         ],
         "shapes/src/guards/restate.cpp": [
             ("symbol >= bound.value().integer() + 1", "symbol >= bound.value().integer()"),

@@ -132,8 +132,7 @@ TEST_CASE("the printed C and Python accept what the guards do", "[GuardSet]") {
   folder.write("guards.py", python);
   CHECK(folder.run(concat(testing::as_c99, " guards.c -lm -o guards && ./guards")) == wanted);
   CHECK(folder.run("python3 guards.py") == wanted);
-  CHECK(set.to_c({.function = "fits", .symbols = {{"a", "sizes[0]"}}}).find("fits(int64_t b,") !=
-        std::string::npos);
+  CHECK(set.to_c({.function = "fits", .symbols = {{"a", "sizes[0]"}}}).contains("fits(int64_t b,"));
 }
 
 TEST_CASE("random guards and their minimal set accept the same points", "[GuardSet]") {

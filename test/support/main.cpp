@@ -8,7 +8,7 @@ bool testing::is_error(const std::optional<symwalk::Error>& error, symwalk::Errc
     return false;
   }
   const std::string message = error->what();
-  if (error->code() == code && message.find(words) != std::string::npos) return true;
+  if (error->code() == code && message.contains(words)) return true;
   UNSCOPED_INFO("the error has code " << static_cast<int>(error->code()) << ": " << message);
   return false;
 }

@@ -101,7 +101,7 @@ class Batch {
     if (line.size() > limits::text_bytes) {
       fail(Errc::limit, "the line is longer than the limit of ", limits::text_bytes, " bytes");
     }
-    if (line.find('\0') != std::string_view::npos) {
+    if (line.contains('\0')) {
       fail(Errc::syntax, "the line has zero bytes, as UTF-16 does; save the file as UTF-8");
     }
     try {

@@ -13,7 +13,7 @@ std::vector<ShapeSymbol> symbols_for(const Givens& givens, std::vector<Expr> exp
     const Range* earlier = ranges.find(symbol.name());
     ranges.set(symbol, earlier != nullptr ? meet(*earlier, range) : range);
   }
-  exprs.insert(exprs.end(), givens.facts.begin(), givens.facts.end());
+  exprs.append_range(givens.facts);
   std::vector<ShapeSymbol> symbols;
   for (const Expr symbol : symbols_of(exprs)) {
     const Range* range = ranges.find(symbol.name());

@@ -67,7 +67,7 @@ Scalar Json::scalar() const {
   if (text == "oo") return Limits::infinity();
   if (text == "-oo") return -Limits::infinity();
   if (text == "nan") return Limits::quiet_NaN();
-  if (text.find('.') != std::string_view::npos) {
+  if (text.contains('.')) {
     fail(Errc::type, '"', text.substr(0, 40),
          "\" is a string; write a float with no quotation marks");
   }
@@ -133,13 +133,13 @@ struct JsonReader::State {
     if (depth > most_nesting) {
       fail(Errc::limit, "the JSON is nested more than ", most_nesting, " deep");
     }
-    ondemand::json_type type{};
+    auto type = ondemand::json_type::null;
     if (value.type().get(type) != simdjson::SUCCESS) fail_word(value.raw_json_token());
     if (type == ondemand::json_type::object) return read_members(value.get_object(), depth);
     if (type == ondemand::json_type::string) return {Json::Is::string, {}, value.get_string(), {}};
     if (type != ondemand::json_type::array) return read_word(value);
     const std::size_t first = open.size();
-    for (const ondemand::value item : value.get_array()) open.push_back(read(item, depth + 1));
+    for (auto item : value.get_array()) open.push_back(read(item.value(), depth + 1));
     return close(Json::Is::array, first);
   }
 

@@ -71,7 +71,7 @@ Expr symbol_for(Program& program, std::string_view name, Type type) {
 Span read_span(Program& program, std::string_view option) {
   constexpr const char* form = "NAME=LO..HI, as in i=0..127, n=1.. or i=0..n-1";
   const auto [name, ends] = split(option, "=", form);
-  if (ends.find("...") != std::string_view::npos) fail(Errc::syntax, "write ", form);
+  if (ends.contains("...")) fail(Errc::syntax, "write ", form);
   const auto [first, last] = split(ends, "..", form);
   const End lo(first);
   const End hi(last);

@@ -23,7 +23,7 @@ concept Handler = requires(H& handler, const Scalar& scalar) {
 template <Handler H>
 class Walker {
  public:
-  using Value = typename H::Value;
+  using Value = H::Value;
 
   explicit Walker(H& handler, const Env<Value>* env = nullptr) : handler_(handler), env_(env) {}
 
@@ -251,7 +251,7 @@ class Walker {
 };
 
 template <class H>
-using ValueOf = typename std::remove_cvref_t<H>::Value;
+using ValueOf = std::remove_cvref_t<H>::Value;
 
 /// Gives each node of `expr` to the handler, operands first and from left to right, and returns
 /// the root's value. A shared subexpression is visited once.

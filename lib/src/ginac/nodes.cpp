@@ -13,15 +13,15 @@
 
 namespace symwalk {
 
-// NOLINTBEGIN(cert-err58-cpp): GiNaC registers a class through a static object.
+// NOLINTBEGIN(bugprone-throwing-static-initialization): GiNaC registers classes so.
 // With hidden symbols GiNaC cannot find a class's parent, so each names its own print method.
 GINAC_IMPLEMENT_REGISTERED_CLASS_OPT(TypedSymbol, symbol,
                                      print_func<GiNaC::print_context>(&TypedSymbol::do_print))
 GINAC_IMPLEMENT_REGISTERED_CLASS_OPT(ExactLeaf, basic,
-                                     print_func<GiNaC::print_context>(&ExactLeaf::do_print))
+                                     print_func<GiNaC::print_context>(&ExactLeaf::write))
 GINAC_IMPLEMENT_REGISTERED_CLASS_OPT(Operation, basic,
-                                     print_func<GiNaC::print_context>(&Operation::do_print))
-// NOLINTEND(cert-err58-cpp)
+                                     print_func<GiNaC::print_context>(&Operation::write))
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 namespace {
 
@@ -184,7 +184,7 @@ unsigned ExactLeaf::calchash() const {
   return hashvalue;
 }
 
-void ExactLeaf::do_print(const GiNaC::print_context& context, unsigned level) const {
+void ExactLeaf::write(const GiNaC::print_context& context, unsigned level) const {
   const std::string text = value_.to_string();
   context.s << (level > 0 && text[0] == '-' ? "(" + text + ")" : text);
 }
@@ -319,7 +319,7 @@ unsigned Operation::calchash() const {
   return hash;
 }
 
-void Operation::do_print(const GiNaC::print_context& context, unsigned /*level*/) const {
+void Operation::write(const GiNaC::print_context& context, unsigned /*level*/) const {
   const bool pairs = kind_ == Kind::piecewise;
   context.s << (user_ ? user_->info() : symwalk::info(kind_)).spelling() << '(';
   for (std::size_t i = 0; i < nops(); ++i) {

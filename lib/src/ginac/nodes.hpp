@@ -53,7 +53,7 @@ class ExactLeaf final : public GiNaC::basic {
 
  protected:
   [[nodiscard]] unsigned calchash() const override;
-  void do_print(const GiNaC::print_context& context, unsigned level) const;
+  void write(const GiNaC::print_context& context, unsigned level) const;
 
  private:
   Scalar value_;
@@ -89,7 +89,7 @@ class Operation final : public GiNaC::basic {
   [[nodiscard]] GiNaC::ex derivative(const GiNaC::symbol& variable) const override;
   [[nodiscard]] bool match_same_type(const GiNaC::basic& other) const override;
   [[nodiscard]] unsigned calchash() const override;
-  void do_print(const GiNaC::print_context& context, unsigned level) const;
+  void write(const GiNaC::print_context& context, unsigned level) const;
 
  private:
   [[nodiscard]] std::optional<Scalar> folded() const;

@@ -173,7 +173,7 @@ Expr Program::apply(Kind kind, std::span<const Expr> operands) {
     }
     ids[count++] = operand.id();
   }
-  const std::optional<Type> type = type_on_integers[static_cast<std::size_t>(kind)];
+  const std::optional<Type> type = type_on_integers[std::to_underlying(kind)];
   return type ? intern(kind, *type, {ids.data(), count}, count) : apply_in_general(kind, operands);
 }
 

@@ -139,9 +139,7 @@ std::size_t Lexer::end_of_quoted() const {
 std::size_t Lexer::end_of_sign() const {
   const char first = text_[at_];
   const char second = at_ + 1 < text_.size() ? text_[at_ + 1] : '\0';
-  const auto among = [first](std::string_view signs) {
-    return signs.find(first) != std::string_view::npos;
-  };
+  const auto among = [first](std::string_view signs) { return signs.contains(first); };
   if (second == first && among("*/<>")) return at_ + 2;
   if (second == '=' && among("<>=!")) return at_ + 2;
   if (second == first && among("&|")) {

@@ -20,7 +20,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> before(b.size() + 1);
   std::vector<std::size_t> above(b.size() + 1);
   std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   const auto same = [&](std::size_t i, std::size_t j) {
     return lower_case(a[i - 1]) == lower_case(b[j - 1]);
   };
@@ -98,7 +98,7 @@ bool is_plain_name(std::string_view name) {
     if (!is_name_character(next.code)) return false;
     rest.remove_prefix(next.bytes);
   }
-  return std::ranges::find(reserved, name) == reserved.end();
+  return !std::ranges::contains(reserved, name);
 }
 
 std::string symbol_text(std::string_view name) {

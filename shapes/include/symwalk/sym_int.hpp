@@ -131,7 +131,7 @@ class SYMWALK_API SymInt {
   [[gnu::always_inline]] friend SymInt operator token(Argument a, Argument b) { \
     return apply(Kind::kind, a, b);                                             \
   }                                                                             \
-  [[gnu::always_inline]] SymInt& operator assign(const SymInt & other) {        \
+  [[gnu::always_inline]] SymInt& operator assign(const SymInt& other) {         \
     return *this = apply(Kind::kind, *this, other);                             \
   }
   SYMWALK_OPERATOR(+, +=, add)

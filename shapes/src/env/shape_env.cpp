@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "env/trace.hpp"
 #include "symwalk/shape_rules.hpp"
@@ -87,7 +88,7 @@ SymLayout ShapeEnv::create_tensor(std::string_view source, const std::vector<std
   // Smaller strides come first, since larger ones are made of them. Of two equal ones, that of a
   // dimension of size 1 is the inner.
   std::vector<std::size_t> order(sizes.size());
-  std::iota(order.rbegin(), order.rend(), 0);
+  std::ranges::iota(std::views::reverse(order), 0);
   std::ranges::stable_sort(order, {},
                            [&](std::size_t i) { return std::pair(strides[i], sizes[i] != 1); });
   struct Span {

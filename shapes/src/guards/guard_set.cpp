@@ -17,7 +17,7 @@ namespace {
 /// out while the rest stay so, the runs halving down to single guards.
 std::vector<std::size_t> contradictory_core(std::span<const Expr> guards, const auto& satisfiable) {
   std::vector<std::size_t> core(guards.size());
-  std::iota(core.begin(), core.end(), 0);
+  std::ranges::iota(core, 0);
   for (std::size_t run = core.size(); run > 1;) {
     run = (run + 1) / 2;
     for (std::size_t end = core.size(); end > 0;) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <unordered_set>
 
 #include "guards/restate.hpp"
@@ -37,9 +38,7 @@ struct Clause {
 
 using Clauses = std::vector<Clause>;
 
-void append(auto& to, auto&& from) {
-  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
-}
+void append(Clauses& to, Clauses from) { to.append_range(std::views::as_rvalue(from)); }
 
 Weight total_weight(const Clauses& clauses) {
   Weight total;
@@ -127,7 +126,7 @@ class Minimizer {
   std::vector<Clauses> connected_groups(Clauses clauses) const {
     // One more place stands for the clauses that have no symbol.
     std::vector<std::size_t> leaders(symbols_.all().size() + 1);
-    std::iota(leaders.begin(), leaders.end(), 0);
+    std::ranges::iota(leaders, 0);
     const auto leader_of = [&](std::span<const Expr> symbols) {
       std::size_t place = symbols.empty() ? leaders.size() - 1 : symbols_.place_of(symbols[0]);
       while (leaders[place] != place) place = leaders[place] = leaders[leaders[place]];
@@ -265,7 +264,7 @@ class Minimizer {
     if (conditions.empty()) return false;
 
     Clauses merged = clauses_of(conditions, {});
-    merged.insert(merged.end(), own.begin(), own.end());
+    merged.append_range(own);
     drop_implied(merged);
     if (total_weight(merged) >= total_weight(own)) return false;
 
@@ -287,7 +286,7 @@ class Minimizer {
     std::ranges::stable_partition(
         replaced, [&](const Clause& clause) { return clause.expr.kind() == merged.expr.kind(); });
     Origins origins;
-    for (const Clause& clause : replaced) append(origins, Origins(clause.origins));
+    for (const Clause& clause : replaced) origins.append_range(clause.origins);
     return origins;
   }
 
@@ -311,7 +310,7 @@ class Minimizer {
         const auto found = heirs.find(symbols_.place_of(symbol));
         if (found != heirs.end()) heir = found->second;
       }
-      append(heir->origins, Origins(clause.origins));
+      heir->origins.append_range(clause.origins);
     }
   }
 

@@ -91,7 +91,7 @@ void Restater::add_solved(Expr part, std::vector<Expr>& parts) {
   if (symbols.size() == 1 && symbols[0].type() == Type::integer) {
     const Range within = analyzer_.range(symbols[0]);
     if (const auto bounds = bisect(part, symbols[0], within.integer().interval())) {
-      parts.insert(parts.end(), bounds->begin(), bounds->end());
+      parts.append_range(*bounds);
       return;
     }
   }

@@ -46,7 +46,7 @@ void CompilationLines::infer_floats() {
   for (const auto& [number, guard] : guards_) {
     for (const PythonGuard::Source& source : guard.sources) {
       const std::string& name = source.spelling;
-      const bool argument = contains(name, "[") && !reads_layout(name) && !is_size(name);
+      const bool argument = name.contains("[") && !reads_layout(name) && !is_size(name);
       if (types_.find(name) == nullptr &&
           (has_float_name(name) || (argument && guard.floats_only))) {
         types_.set(name, Type::real);

@@ -56,7 +56,7 @@ ShapeSymbol created_symbol(std::string_view message) {
 /// symbol.
 bool read_dynamic(std::string_view message, std::size_t number, CompilationLines& into) {
   if (message.starts_with("create_unbacked_sym") ||
-      (message.starts_with("create_symbol ") && !contains(message, " duck sized "))) {
+      (message.starts_with("create_symbol ") && !message.contains(" duck sized "))) {
     into.declare(created_symbol(message));
     return true;
   }
@@ -66,11 +66,11 @@ bool read_dynamic(std::string_view message, std::size_t number, CompilationLines
     return true;
   }
   if (!consume(message, "eval ") && !consume(message, "runtime_assert ")) {
-    if (!contains(message, guard_added)) return false;
+    if (!message.contains(guard_added)) return false;
     fail(Errc::syntax, "`eval` or `runtime_assert` was expected after PyTorch's prefix");
   }
-  if (message.starts_with("[guard suppressed]") || contains(message, "[statically known]") ||
-      contains(message, "[trivial]")) {
+  if (message.starts_with("[guard suppressed]") || message.contains("[statically known]") ||
+      message.contains("[trivial]")) {
     return false;
   }
   const std::size_t end = message.find(guard_added);
@@ -86,11 +86,11 @@ bool read_dynamic(std::string_view message, std::size_t number, CompilationLines
 /// Notes what a node of the guard tree says of the type of a number.
 void read_types(std::string_view node, CompilationLines& into) {
   if (const auto source = between(node, "source=", ", accessed_by=")) {
-    if (contains(node, "type=<class 'float'>")) into.note_type(*source, Type::real);
-    if (contains(node, "type=<class 'int'>")) into.note_type(*source, Type::integer);
+    if (node.contains("type=<class 'float'>")) into.note_type(*source, Type::real);
+    if (node.contains("type=<class 'int'>")) into.note_type(*source, Type::integer);
   } else if (const auto tensor = between(node, "check_tensor(", ", ")) {
     const std::string_view traits = node.substr(0, node.find("size=["));
-    const bool real = contains(traits, "torch.float") || contains(traits, "torch.bfloat");
+    const bool real = traits.contains("torch.float") || traits.contains("torch.bfloat");
     into.note_type(concat(*tensor, ".item()"), real ? Type::real : Type::integer);
   }
 }
@@ -119,21 +119,21 @@ bool read_tree(const LogLine& line, std::size_t number, CompilationLines& into) 
   PythonGuard guard = respell_python(code);
   const bool of_layout = reads_layout(guard.code) && !guard.code.starts_with("___check");
   const bool of_numbers =
-      lambda && !guard.foreign && (contains(guard.code, "L[") || contains(guard.code, "G["));
+      lambda && !guard.foreign && (guard.code.contains("L[") || guard.code.contains("G["));
   if (!shape_guard && !of_layout && !of_numbers) return false;
   into.add_guard(number, std::move(guard));
   return true;
 }
 
 bool is_from_a_log(const LogLine& line) {
-  return line.prefixed || contains(line.message, guard_added) ||
-         contains(line.message, "TREE_GUARD_MANAGER") || contains(line.message, "LAMBDA_GUARD:") ||
-         contains(line.message, "SYMBOLIC_SHAPE_GUARD:");
+  return line.prefixed || line.message.contains(guard_added) ||
+         line.message.contains("TREE_GUARD_MANAGER") || line.message.contains("LAMBDA_GUARD:") ||
+         line.message.contains("SYMBOLIC_SHAPE_GUARD:");
 }
 
 /// Without byte order marks, and with plain spaces for those that a web page puts in pasted text.
 std::string cleaned(std::string_view text) {
-  if (text.find('\0') != npos) {
+  if (text.contains('\0')) {
     fail(Errc::syntax, "the text has NUL bytes, as UTF-16 does; save it as UTF-8");
   }
   std::string clean;
@@ -190,7 +190,7 @@ class Reader {
     }
     // What the user's program printed may start with any word.
     const bool dynamic =
-        line.prefixed || contains(message, guard_added) || message.starts_with("create_");
+        line.prefixed || message.contains(guard_added) || message.starts_with("create_");
     return (dynamic && read_dynamic(message, number, *current)) ||
            read_tree(line, number, *current);
   }

@@ -23,7 +23,7 @@ std::size_t find_stamp(std::string_view line, std::string_view pattern) {
 void take_tags(LogLine& line) {
   while (line.message.starts_with('[')) {
     const std::string_view tag = between(line.message, "[", "]").value_or("");
-    const bool is_id = contains(tag, "/") && tag.find_first_not_of("0123456789/_!-") == npos;
+    const bool is_id = tag.contains("/") && tag.find_first_not_of("0123456789/_!-") == npos;
     if (!is_id && !tag.starts_with("__")) return;
     if (is_id) line.compile_id = tag;
     line.about_guards = line.about_guards || tag == "__guards";
@@ -75,7 +75,7 @@ LogLine split_prefix(std::string_view line) {
   }
   take_tags(parts);
   if (end != npos && stamp == npos) {
-    parts.about_guards = contains(parts.message.substr(0, parts.message.find(' ')), ".__guards:");
+    parts.about_guards = parts.message.substr(0, parts.message.find(' ')).contains(".__guards:");
     if (const std::size_t level = parts.message.find("] "); level != npos) {
       parts.message.remove_prefix(level + 2);
     }
@@ -89,7 +89,7 @@ std::optional<Frame> frame_in(std::string_view comment) {
   comment.remove_prefix(hash + 2);
   const std::size_t in = comment.find(" in ");
   const std::size_t colon = comment.substr(0, in).rfind(':');
-  if (in == npos || colon == npos || contains(comment.substr(0, colon), "(")) return std::nullopt;
+  if (in == npos || colon == npos || comment.substr(0, colon).contains("(")) return std::nullopt;
   Frame frame{std::string(comment.substr(0, colon))};
   if (std::from_chars(&comment[colon + 1], &comment[in], frame.line).ec != std::errc())
     return std::nullopt;

@@ -28,9 +28,6 @@ bool consume(std::string_view& text, std::string_view start);
 /// What lies between the first `open` and the next `close`.
 std::optional<std::string_view> between(std::string_view text, std::string_view open,
                                         std::string_view close);
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 }  // namespace symwalk::detail

@@ -45,10 +45,10 @@ bool is_letter(char letter) {
 }
 bool is_quote(char letter) { return letter == '\'' || letter == '"'; }
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
+  return std::ranges::contains(words, word);
 }
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+  return std::ranges::any_of(parts, [&](std::string_view part) { return text.contains(part); });
 }
 
 /// The name without its module, if that is one of mathematical functions.
@@ -119,7 +119,7 @@ class Respeller {
     const std::size_t first = at_;
     while (is_digit(peek()) || is_letter(peek()) || peek() == '.') ++at_;
     const std::string_view digits = line_.substr(first, at_ - first);
-    has_float_ = has_float_ || (digits.find_first_of(".e") != npos && !contains(digits, "x"));
+    has_float_ = has_float_ || (digits.find_first_of(".e") != npos && !digits.contains("x"));
     guard_.text += digits;
   }
 
@@ -275,7 +275,7 @@ bool is_size(std::string_view source) {
   // Only the last attribute counts: `x.size()[0]` is a size, and `d['.size(']` is not.
   const std::string_view last = source.substr(std::min(source.size(), source.rfind('.')));
   return (source.starts_with("len(") && source.ends_with(')')) ||
-         (has_any(last, {".size(", ".shape[", ".numel(", ".dim("}) && !contains(last, "'"));
+         (has_any(last, {".size(", ".shape[", ".numel(", ".dim("}) && !last.contains("'"));
 }
 
 bool reads_layout(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <ostream>
+#include <utility>
 
 #include "symwalk/error.hpp"
 
@@ -29,7 +30,7 @@ std::string_view scalar_type_name(ScalarType type) {
 #define SYMWALK_ROW(name, text) text,
   static constexpr std::array names{SYMWALK_SCALAR_TYPES(SYMWALK_ROW)};
 #undef SYMWALK_ROW
-  return names.at(static_cast<std::size_t>(type));
+  return names.at(std::to_underlying(type));
 }
 
 std::ostream& operator<<(std::ostream& out, ScalarType type) {
@@ -60,7 +61,7 @@ void Shape::set_size(std::int64_t dimension, std::int64_t size) {
 }
 
 std::int64_t Shape::numel() const {
-  if (std::ranges::find(sizes_, 0) != sizes_.end()) return 0;
+  if (std::ranges::contains(sizes_, 0)) return 0;
   std::int64_t product = 1;
   for (const std::int64_t size : sizes_) {
     if (__builtin_mul_overflow(product, size, &product)) {

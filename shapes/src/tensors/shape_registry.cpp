@@ -15,7 +15,7 @@ class Attributes {
   /// One that is not `known` is an error, since a misspelt one would silently take its default.
   Attributes(const ShapeOp& op, const Names& known) : op_(op) {
     for (const auto& [name, values] : op.attributes) {
-      if (std::ranges::find(known, name) != known.end()) continue;
+      if (std::ranges::contains(known, name)) continue;
       std::string list;
       for (const std::string_view each : known) list += concat(list.empty() ? "" : ", ", each);
       fail(Errc::invalid_argument, op.name, " has no attribute ", name, "; it takes ",

@@ -1,9 +1,9 @@
 // Compiled evaluation and generated C, beside their peers. The last line printed is JSON.
 #include <CLI/CLI.hpp>
 #include <cmath>
-#include <cstdio>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <print>
 
 #include "contests.hpp"
 #include "harness.hpp"
@@ -36,31 +36,32 @@ double geometric_mean(const std::vector<double>& values) {
 
 void report(const bench::Times& times) {
   nlohmann::ordered_json summary;
-  std::printf("%-22s %12s %12s %8s %8s %8s\n", "", "ours, ns", "peer, ns", "ratio", "worst",
-              "best");
+  std::println("{:22} {:>12} {:>12} {:>8} {:>8} {:>8}", "", "ours, ns", "peer, ns", "ratio",
+               "worst", "best");
   for (const auto& [key, ours, peer] : ratios) {
     if (!times.contains(peer)) continue;
     std::vector<double> each;
     std::ranges::transform(times.at(peer), times.at(ours), std::back_inserter(each),
                            std::divides());
     const auto [worst, best] = std::ranges::minmax(each);
-    std::printf("%-22s %12.2f %12.2f %8.2f %8.2f %8.2f\n", key, geometric_mean(times.at(ours)),
-                geometric_mean(times.at(peer)), geometric_mean(each), worst, best);
+    std::println("{:22} {:12.2f} {:12.2f} {:8.2f} {:8.2f} {:8.2f}", key,
+                 geometric_mean(times.at(ours)), geometric_mean(times.at(peer)),
+                 geometric_mean(each), worst, best);
     summary[key] = geometric_mean(each);
     summary[std::string(key) + "_worst"] = worst;
   }
-  std::printf("%s\n", summary.dump().c_str());
+  std::println("{}", summary.dump());
 }
 
 void list(const bench::Times& times, bench::WorkloadList workloads,
           std::initializer_list<const char*> contenders) {
   for (std::size_t i = 0; i < workloads.size(); ++i) {
     for (const char* name : contenders) {
-      if (times.contains(name)) std::printf("%s %6.2f  ", name, times.at(name)[i]);
+      if (times.contains(name)) std::print("{} {:6.2f}  ", name, times.at(name)[i]);
     }
-    std::printf("%s", workloads[i]->id.c_str());
-    for (const symwalk::Loop& loop : workloads[i]->loops) std::printf(" %ld", loop.extent);
-    std::printf("%s\n", workloads[i]->divides_in_loop ? " (divides in the loop)" : "");
+    std::print("{}", workloads[i]->id);
+    for (const symwalk::Loop& loop : workloads[i]->loops) std::print(" {}", loop.extent);
+    std::println("{}", workloads[i]->divides_in_loop ? " (divides in the loop)" : "");
   }
 }
 
@@ -87,7 +88,7 @@ int main(int argc, char** argv) try {
   bench::time_exprtk(workloads.calls, times);
   bench::time_python_peers(workloads, SYMWALK_PEER_PYTHON, times);
 #else
-  std::puts("ExprTk, NumPy and SymEngine are left out: there is no environment with the peers");
+  std::println("ExprTk, NumPy and SymEngine are left out: there is no environment with the peers");
 #endif
   if (each) {
     list(times, workloads.calls, {"jit", "gcc", "vm", "exprtk", "compile", "compile_vm"});

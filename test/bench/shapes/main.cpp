@@ -163,7 +163,7 @@ int main(int argc, char** argv) try {
   const testing::Folder folder;
   const std::filesystem::path logs = folder.run("pwd").at(0);
   std::vector<std::string> arguments{logs};
-  arguments.insert(arguments.end(), models.begin(), models.end());
+  arguments.append_range(models);
   report.run_peer("shapes/peer.py", arguments);
   for (const std::string& model : models) register_checker(model, logs / model);
   report.run_benchmarks();

@@ -33,7 +33,7 @@ concept KeepsDerivedOps = H::keeps_derived_ops;
 template <class H>
 class Dispatch {
  public:
-  using Value = typename H::Value;
+  using Value = H::Value;
   using Values = std::span<const Value>;
   using Arms = std::span<const Arm<Value>>;
 
