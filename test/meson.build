@@ -1,4 +1,8 @@
-catch2_dep = dependency('catch2', include_type: 'system')
+catch2_dep = declare_dependency(
+  dependencies: dependency('catch2', include_type: 'system'),
+  # Clang 22 objects to the __COUNTER__ in Catch2's macros.
+  compile_args: cpp.get_supported_arguments('-Wno-c2y-extensions'),
+)
 
 # The reference is built without symwalk's headers, so that it cannot share code with its subject.
 reference_lib = static_library(
@@ -60,5 +64,7 @@ foreach name, suite : suites
     env: suite.get('env', {}),
     depends: suite.get('depends', []),
     timeout: 600,
+    # The long suites go first, so that the short tests fill the gaps.
+    priority: 1,
   )
 endforeach

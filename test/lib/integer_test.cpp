@@ -1,10 +1,7 @@
 #include "symwalk/integer.hpp"
 
-#include <pthread.h>
-
 #include <cmath>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <vector>
 
@@ -130,22 +127,12 @@ TEST_CASE("the longest integers take little of the caller's stack", "[integer]")
   const Integer a = pow_by_natural(3, 630'000);
   const Integer b = pow_by_natural(7, 170'000);
   bool right = false;
-  std::function<void()> task = [&] {
+  const auto task = [&] {
     right = floordiv(a, b) * b + mod(a, b) == a && ((a ^ b) ^ b) == a &&
             Integer::ratio(a, 2 * a) == 0.5 && pow_by_natural(3, 630'000) == a &&
             a.to_string().size() == 300'587;
   };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::size_t{128} * 1024);
-  pthread_t thread{};
-  const auto run = [](void* given) -> void* {
-    (*static_cast<std::function<void()>*>(given))();
-    return nullptr;
-  };
-  REQUIRE(pthread_create(&thread, &attributes, run, &task) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+  CHECK(!testing::error_on_stack(128, task));
   CHECK(right);
 }
 

@@ -1,7 +1,6 @@
 // Nothing here is timed: work that grew exponentially would never end.
 
 #include <malloc.h>
-#include <pthread.h>
 
 #include <array>
 #include <functional>
@@ -25,20 +24,7 @@ using testing::Context;
 namespace {
 
 std::optional<Error> error_on_small_stack(const std::function<void()>& action) {
-  std::optional<Error> error;
-  std::function<void()> task = [&] { error = testing::error_from(action); };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::size_t{STACK_KILOBYTES} * 1024);
-  pthread_t thread{};
-  const auto run = [](void* given) -> void* {
-    (*static_cast<std::function<void()>*>(given))();
-    return nullptr;
-  };
-  REQUIRE(pthread_create(&thread, &attributes, run, &task) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
-  return error;
+  return testing::error_on_stack(STACK_KILOBYTES, action);
 }
 
 /// An expression over x and y, with what is known of them and one point.

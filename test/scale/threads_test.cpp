@@ -11,6 +11,7 @@
 #include "symwalk/compile.hpp"
 #include "symwalk/evaluate.hpp"
 #include "symwalk/ginac.hpp"
+#include "symwalk/shapes.hpp"
 #include "symwalk/user_op.hpp"
 
 using namespace symwalk;
@@ -83,6 +84,28 @@ TEST_CASE("threads share big integers and a user's op", "[threads]") {
   });
 }
 
+TEST_CASE("threads trace with their own ShapeEnvs, and share a guard set", "[threads]") {
+  const auto trace = [] {
+    ShapeEnv env({.duck_sizing = true});
+    const SymLayout x = env.create_tensor("x", {8, 3, 224, 224});
+    SymInt height = x.sizes[2];
+    while (height > 7) height = floordiv(height - 1, 2) + 1;
+    // This constant has a body on the heap, and the product is past 64 bits.
+    env.check(x.strides[0] * SymInt(INT64_MIN) < mod(height, 5));
+    return env.guard_set();
+  };
+  const GuardSet shared = trace();
+  const GuardChecker checker = shared.compile();
+  check_on_eight_threads([&] {
+    std::string answers = concat(trace(), shared, shared.to_c(), shared.to_python());
+    for (Word height = 100; height < 300; height += 20) {
+      const auto failure = checker.explain({8, 3, height, height});
+      answers += failure ? concat(*failure) : "accepted";
+    }
+    return answers;
+  });
+}
+
 TEST_CASE("threads share one compiled evaluator", "[threads]") {
   Program program;
   const Backend backend = GENERATE(Backend::jit, Backend::vm, Backend::exact);
@@ -93,9 +116,9 @@ TEST_CASE("threads share one compiled evaluator", "[threads]") {
     std::string answers;
     for (int shift = 0; shift < 62; ++shift)
       answers += concat(compiled({Word{1} << shift, -shift}), ' ');
-    std::vector<std::int64_t> table(1000);
-    compiled.tabulate({{"i", 50}, {"j", 20}}, {}, {table});
-    return answers + concat(table[777]);
+    std::vector<std::int64_t> table(backend == Backend::exact ? 1000 : 300'000);
+    compiled.tabulate({{"i", std::ssize(table) / 20}, {"j", 20}}, {}, {table}, {.threads = 2});
+    return answers + concat(table[777], ' ', table.back());
   });
 }
 
