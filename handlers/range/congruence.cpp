@@ -1,5 +1,6 @@
 #include "range/congruence.hpp"
 
+#include <bit>
 #include <utility>
 
 namespace symwalk::congruences {
@@ -21,6 +22,8 @@ Wide wide_gcd(Wide a, Wide b) {
   if (fits(a | b)) {
     auto x = static_cast<std::uint64_t>(a);
     auto y = static_cast<std::uint64_t>(b);
+    // Strides and tiles are mostly powers of two.
+    if (std::has_single_bit(y)) return std::uint64_t{1} << std::countr_zero(x | y);
     while (y > 1) x = std::exchange(y, x % y);
     return y == 1 ? 1 : x;
   }

@@ -114,21 +114,17 @@ IntRange without(R a, const Integer& value) {
   return a.hi() == value ? at_most(a, value - 1) : a;
 }
 
-IntRange add(R a, R b) {
-  if (a.empty() || b.empty()) return none();
-  return {{a.lo() + b.lo(), a.hi() + b.hi()}, congruences::sum(a.congruence(), b.congruence())};
+void Sum::add(R term) {
+  empty_ = empty_ || term.empty();
+  ends_.lo = ends_.lo + term.lo();
+  ends_.hi = ends_.hi + term.hi();
+  if (step_.modulus != 1) step_ = congruences::sum(step_, term.congruence());
 }
 
-IntRange sum(std::span<const Range> terms) {
-  Interval ends = terms[0].integer().interval();
-  Congruence step = terms[0].integer().congruence();
-  for (const Range& term : terms.subspan(1)) {
-    R next = term.integer();
-    ends.lo = ends.lo + next.lo();
-    ends.hi = ends.hi + next.hi();
-    if (step.modulus != 1) step = congruences::sum(step, next.congruence());
-  }
-  return {std::move(ends), step};
+IntRange add(R a, R b) {
+  Sum sum(a);
+  sum.add(b);
+  return std::move(sum).total();
 }
 
 IntRange neg(R a) {

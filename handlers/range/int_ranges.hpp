@@ -20,9 +20,21 @@ IntRange hull(R a, R b);
 /// `a` without `value`, as far as a range can say so.
 IntRange without(R a, const Integer& value);
 
+/// A sum of any number of terms, whose ends and congruence are reconciled just once.
+class Sum {
+ public:
+  explicit Sum(R first)
+      : ends_(first.interval()), step_(first.congruence()), empty_(first.empty()) {}
+  void add(R term);
+  IntRange total() && { return {empty_ ? Interval::none() : std::move(ends_), step_}; }
+
+ private:
+  Interval ends_;
+  Congruence step_;
+  bool empty_;
+};
+
 IntRange add(R a, R b);
-/// `add` over integer ranges of which none is empty.
-IntRange sum(std::span<const Range> terms);
 IntRange neg(R a);
 IntRange mul(R a, R b);
 IntRange abs(R a);

@@ -25,6 +25,8 @@ class RangeWalk {
   explicit RangeWalk(const Ranges* declared = nullptr) : declared_(declared) {}
 
   Range of(Expr expr);
+  /// False if the last `of` is sure that its expression uses no node twice, constants aside.
+  [[nodiscard]] bool may_have_met_twice() const { return met_twice_; }
   /// Notes that `node` is defined and in `range`, but nothing of its operands. Gives the entry's
   /// number, which lasts until an earlier mark is restored.
   std::uint32_t note(Expr node, const Range& range);
@@ -41,19 +43,33 @@ class RangeWalk {
   }
 
   // The walker's side.
-  using Value = Range;
-  using Arms = std::span<const Arm<Range>>;
+  /// The number of an entry, so that no range is copied on the way; or a small constant itself.
+  struct Value {
+    std::uint32_t entry = detail::absent;
+    std::int32_t constant = 0;
+  };
+  using Values = std::span<const Value>;
+  using Arms = std::span<const Arm<Value>>;
   static constexpr bool keeps_derived_ops = true;
   static bool takes(const UserOp& /*op*/) { return false; }
-  static Range constant(const Scalar& value);
-  [[nodiscard]] Range symbol(Expr symbol) const;
-  [[nodiscard]] const Range* known(Expr node) const;
-  void visited(Expr node, Range& range);
-  static Range otherwise(const Site& site, std::span<const Range> operands);
-  Range operator()(const op::where& at, Arms arms);
-  Range operator()(const op::piecewise& at, Arms arms);
-  Range operator()(const op::and_& at, Arms arms);
-  Range operator()(const op::or_& at, Arms arms);
+  Value constant(const Scalar& value);
+  Value symbol(Expr symbol) { return keep(symbol, declared(symbol)); }
+  [[nodiscard]] const Value* known(Expr node);
+  void visited(Expr node, Value& value) {
+    if (node.kind() == Kind::user) value = keep(node, range(value));
+  }
+  Value otherwise(const Site& site, Values operands);
+  // Most nodes are these ops on integers, whose operands are read in place.
+  Value operator()(const op::add& at, Values terms);
+  Value operator()(const op::mul& at, Values factors);
+  Value operator()(const op::neg& at, Value a);
+  Value operator()(const op::floordiv& at, Value a, Value b);
+  Value operator()(const op::mod& at, Value a, Value b);
+
+  Value operator()(const op::where& at, Arms arms);
+  Value operator()(const op::piecewise& at, Arms arms);
+  Value operator()(const op::and_& at, Arms arms);
+  Value operator()(const op::or_& at, Arms arms);
 
  private:
   class Branch;
@@ -61,11 +77,22 @@ class RangeWalk {
   static constexpr int deepest_branch = 48;
 
   [[nodiscard]] bool may_refine() const { return budget_ > 0 && branch_depth_ < deepest_branch; }
+  [[nodiscard]] Range range(Value value) const {
+    return value.entry == detail::absent ? IntRange(value.constant) : entries_[value.entry];
+  }
+  /// The result lasts as long as `room`, and until the next entry is made.
+  [[nodiscard]] const IntRange& integer(Value value, std::optional<IntRange>&& room = {}) const {
+    return value.entry == detail::absent ? room.emplace(value.constant)
+                                         : entries_[value.entry].integer();
+  }
+  [[nodiscard]] Range declared(Expr symbol) const;
+  /// Makes `range`, met with what was known before, the node's entry.
+  Value keep(Expr node, Range&& range);
   Range walk(Expr expr);
   Range current(Expr node);
-  BoolRange truth_of(const Arm<Range>& condition);
-  void add_arm(const Arm<Range>& arm, Range& values);
-  void add_arm_if(const Arm<Range>& arm, Expr condition, bool truth, Range& values);
+  BoolRange truth_of(const Arm<Value>& condition);
+  void add_arm(const Arm<Value>& arm, Range& values);
+  void add_arm_if(const Arm<Value>& arm, Expr condition, bool truth, Range& values);
   BoolRange short_circuit(Arms arms, bool stop_at);
 
   // In narrowing.cpp.
@@ -79,6 +106,8 @@ class RangeWalk {
   const Ranges* declared_;
   detail::StackTable<Range, 16> entries_;
   std::uint32_t fresh_from_ = 0;
+  bool met_twice_ = false;
+  Value found_;  ///< What `known` points at.
   /// Visits left for walking arms again under their conditions.
   std::int64_t budget_ = first_budget;
   int branch_depth_ = 0;

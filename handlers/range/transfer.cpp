@@ -50,6 +50,7 @@ struct Transfer {
                       : Range(ints::name(a.integer(), b.integer())); \
   }
 
+  SYMWALK_ON_NUMBERS(add)
   SYMWALK_ON_NUMBERS(mul)
   SYMWALK_ON_NUMBERS(minimum)
   SYMWALK_ON_NUMBERS(maximum)
@@ -69,12 +70,6 @@ struct Transfer {
   SYMWALK_ON_INTEGERS(int_truediv, floats::ratio)
 #undef SYMWALK_ON_INTEGERS
 
-  Range operator()(const op::add& /*at*/, std::span<const Range> terms) const {
-    if (!is_real(terms[0])) return ints::sum(terms);
-    FloatRange total = terms[0].real();
-    for (R term : terms.subspan(1)) total = floats::add(total, term.real());
-    return total;
-  }
   Range operator()(const op::neg& /*at*/, R a) const {
     return is_real(a) ? Range(floats::neg(a.real())) : Range(ints::neg(a.integer()));
   }
@@ -146,20 +141,20 @@ std::optional<Range> at_single_values(const Site& site, std::span<const Range> o
 }  // namespace
 
 Range transfer(const Site& site, std::span<const Range> operands) {
-  // Most nodes are these ops on integers, which need not go through the table.
-  if (site.type == Type::integer && operands.size() == 2) {
-    if (site.kind == Kind::mul) return ints::mul(operands[0].integer(), operands[1].integer());
-    if (site.kind == Kind::add) return ints::add(operands[0].integer(), operands[1].integer());
-    if (site.kind == Kind::floordiv) {
-      return ints::floordiv(operands[0].integer(), operands[1].integer());
-    }
-  }
   if (std::ranges::any_of(operands, &Range::empty)) return Range::none(site.type);
   if (site.type == Type::real) {
     if (std::optional<Range> exact = at_single_values(site, operands)) return std::move(*exact);
   }
   Transfer handler;
   return detail::Dispatch<Transfer>::apply(handler, site, operands);
+}
+
+Range square(const Site& product, const Range& factor) {
+  const Range size = transfer({Kind::abs, product.type, product.type, product.node}, {&factor, 1});
+  const Range natural = transfer(product, std::array{size, size});
+  if (product.type == Type::integer)
+    return meet(natural, transfer(product, std::array{factor, factor}));
+  return FloatRange{natural.real().lo, natural.real().hi, factor.real().nan};
 }
 
 }  // namespace symwalk
