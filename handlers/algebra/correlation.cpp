@@ -29,9 +29,10 @@ class Pulls {
       : ranges_(ranges), allowance_(allowance) {}
 
   bool conflict(Expr root) {
-    pending_.push_back({root, rising});
+    pending_.push_back({root.id(), rising});
     while (!pending_.empty()) {
-      const auto [node, pull] = pending_.back();
+      const auto [id, pull] = pending_.back();
+      const Expr node(root.program(), id);
       pending_.pop_back();
       if (node.shared() && !is_news(node, pull)) continue;
       price_ += price_of(node);
@@ -44,7 +45,7 @@ class Pulls {
 
  private:
   struct Use {
-    Expr node;
+    std::uint32_t id;
     Pull pull;
   };
 
@@ -84,7 +85,7 @@ class Pulls {
 
   void use(Expr node, Pull pull) {
     if (node.kind() != Kind::constant && (node.shared() || node.kind() != Kind::symbol))
-      pending_.push_back({node, pull});
+      pending_.push_back({node.id(), pull});
   }
 
   void descend_product(Expr node, Pull pull) {
@@ -117,6 +118,11 @@ class Pulls {
         return pull;
       case Kind::neg:
         return reversed(pull);
+      case Kind::pow_by_natural:
+        return times_sign(pull, operand == 0 && sign_of(node.operand(0)) > 0 ? 1 : 0);
+      // Sides that move one way may still step over each other, but finding that is a proof's job.
+      case Kind::eq:
+      case Kind::ne:
       case Kind::lt:
       case Kind::le:
       case Kind::gt:
@@ -149,7 +155,8 @@ class Pulls {
 
 bool is_worth_correlating(Expr expr, const RangeWalk& ranges, std::uint32_t steps) {
   constexpr std::uint32_t steps_per_price = 800;
-  return expr.depth() > 0 && Pulls(ranges, steps / steps_per_price).conflict(expr);
+  return expr.depth() > 0 && ranges.may_have_met_twice() &&
+         Pulls(ranges, steps / steps_per_price).conflict(expr);
 }
 
 }  // namespace symwalk::algebra
