@@ -1,6 +1,7 @@
 #include "algebra/comparison.hpp"
 #include "algebra/emitter.hpp"
 #include "algebra/facts.hpp"
+#include "algebra/mentions.hpp"
 #include "algebra/normalizer.hpp"
 #include "algebra/search.hpp"
 #include "algebra/state.hpp"
@@ -20,7 +21,7 @@ class Solver {
         unknown_(cx.symbol(symbol)) {}
 
   std::optional<Expr> solve(const Poly& condition) {
-    if (!occurs(unknown_, condition)) return emit_(condition, Type::boolean).expr;
+    if (!occurs(unknown_, condition)) return without_symbol(condition, Type::boolean);
     const Context::Deeper deeper(cx_);
     const Node& node = *condition.terms[0].node;
     if (node.form == Form::nonnegative) return inequality(node.operands[0]);
@@ -44,8 +45,15 @@ class Solver {
     return all ? and_(solved) : or_(solved);
   }
 
-  Expr compared(Kind kind, const Poly& value) {
-    return build(kind, std::array{symbol_, emit_(value, Type::integer).expr});
+  std::optional<Expr> without_symbol(const Poly& p, Type type) {
+    const Expr written = emit_(p, type).expr;
+    return mentions(written, symbol_) ? std::nullopt : std::optional(written);
+  }
+
+  std::optional<Expr> compared(Kind kind, const Poly& value) {
+    return without_symbol(value, Type::integer).transform([&](Expr right) {
+      return build(kind, std::array{symbol_, right});
+    });
   }
 
   [[nodiscard]] bool is_alone(const Split& parts) const {

@@ -1,15 +1,12 @@
 #include <algorithm>
 
+#include "algebra/mentions.hpp"
 #include "algebra/state.hpp"
 #include "symwalk/builders.hpp"
 #include "symwalk/detail/on_exit.hpp"
 
 namespace symwalk {
 namespace {
-
-bool mentions(Expr expr, Expr symbol) {
-  return std::ranges::any_of(symbols_of(expr), [&](Expr other) { return other.is(symbol); });
-}
 
 /// Whether a fact compares `variable` itself with something that does not depend on it.
 bool is_bound(const algebra::FactBase::Assumption& fact, Expr variable) {

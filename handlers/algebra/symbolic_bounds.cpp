@@ -1,5 +1,6 @@
 #include "algebra/emitter.hpp"
 #include "algebra/facts.hpp"
+#include "algebra/mentions.hpp"
 #include "algebra/normalizer.hpp"
 #include "algebra/rules.hpp"
 #include "algebra/search.hpp"
@@ -35,11 +36,11 @@ class LoopEliminator {
     return varies ? by_interval(p, side) : p;
   }
 
+ private:
   [[nodiscard]] bool depends(const Poly& p) const {
     return std::ranges::any_of(loops_, [&](const Node* loop) { return occurs(*loop, p); });
   }
 
- private:
   std::optional<Poly> by_interval(const Poly& p, int side) {
     const Bounds ends = side > 0 ? bounds(cx_, p) : -bounds(cx_, p);
     return ends.has_hi() ? std::optional(constant(side * ends.hi)) : std::nullopt;
@@ -139,13 +140,14 @@ SymbolicBounds<Expr> Analyzer::State::symbolic_bounds(Expr expr, std::span<const
     cx.eager = false;
     try {
       const algebra::Poly p = algebra::Normalizer(cx)(expr);
-      algebra::LoopEliminator eliminator(cx, loops);
-      std::optional<algebra::Poly> end = eliminator.bound(p, side);
-      // An equation may have put a loop variable back.
-      if (end && eliminator.depends(*end)) end.reset();
+      const std::optional<algebra::Poly> end = algebra::LoopEliminator(cx, loops).bound(p, side);
       // A constant from the range is at least as tight as any other constant.
-      if (end && (!end->is_constant() || !fixed.finite()))
-        return algebra::Emitter(cx, program, {.equations = false})(*end, Type::integer).expr;
+      if (end && (!end->is_constant() || !fixed.finite())) {
+        const Expr written =
+            algebra::Emitter(cx, program, {.equations = false})(*end, Type::integer).expr;
+        if (std::ranges::none_of(loops, [&](Expr loop) { return mentions(written, loop); }))
+          return written;
+      }
     } catch (const algebra::TooLarge&) {
       cx.imprecise = true;
     }

@@ -40,6 +40,12 @@ TEST_CASE("a slice of the random campaign finds nothing", "[analyzer]") {
   }
 }
 
+TEST_CASE("the queries in which the whole campaign found a fault", "[analyzer]") {
+  for (const std::uint64_t number : {75'989, 427'782}) {
+    testing::require_no_fault(testing::any_fault, testing::campaign_query(number));
+  }
+}
+
 TEST_CASE("a spent budget makes answers weaker, never wrong", "[analyzer]") {
   for (const std::uint32_t steps : {0, 1, 5, 20, 100, 400}) {
     for (std::uint64_t number = 0; number < 300; ++number) {
@@ -270,6 +276,19 @@ TEST_CASE("symbolic bounds eliminate the loop variables", "[analyzer]") {
   const auto open = context.analyzer.symbolic_bounds(context["Abs(k)"], std::array{context["k"]});
   CHECK(text_of(open.lo) == "0");
   CHECK(text_of(open.hi) == "none");
+}
+
+TEST_CASE("no equation brings a loop variable back into a bound", "[analyzer]") {
+  Context context;
+  context.analyzer.bound({{"a", {-1, 13}}, {"b", Range::at_most(2)}});
+  const std::string tile = "floor(a*(8/8) - b/4)";
+  const std::string scale = "Piecewise((8, a < c), (-4, True), (b, True))";
+  context.assume(concat("not c - ", tile, " != -20"));
+  context.assume(concat(tile, " >= ", scale, " and a // 6 <= a and ", tile, " >= max(7, c, 4)"));
+  const Expr index = context[concat("a*", scale, "*ceiling(a/3 + 3/5)")];
+  const auto [lo, hi] = context.analyzer.symbolic_bounds(index, std::array{context["a"]});
+  const std::vector<Expr> symbols = symbols_of(std::array{lo.value(), hi.value()});
+  CHECK(!std::ranges::contains(symbols, "a", &Expr::name));
 }
 
 TEST_CASE("strides are found along a loop and across a vector", "[analyzer]") {

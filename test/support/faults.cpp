@@ -19,7 +19,16 @@ void check_evaluation(Subject& subject) {
   for (std::size_t i = 0; i < subject.outcomes.size(); ++i) {
     if (subject.outcomes[i].too_big) continue;
     const std::optional<Value>& wanted = subject.outcomes[i].value;
-    const auto found = try_evaluate(subject.expr, to_point(subject.query.points[i]));
+    std::optional<symwalk::Scalar> found;
+    try {
+      found = try_evaluate(subject.expr, to_point(subject.query.points[i]));
+    } catch (const symwalk::Error& error) {
+      // The exact quotient that floor(a/b + c/d) is read as divides last. So where a divisor is 0
+      // and another operand is too large, either error may come first.
+      const std::string& text = subject.query.text;
+      const bool divides_last = text.contains("floor(") || text.contains("ceiling(");
+      if (wanted || !divides_last || error.code() != symwalk::Errc::limit) throw;
+    }
     if (found ? wanted && *found == to_scalar(*wanted) : !wanted) continue;
     require(false, "evaluate gives ", found ? found->to_string() : "undefined", ", not ",
             shown(wanted), ", at ", reference::to_text(subject.query.points[i]));
