@@ -140,7 +140,7 @@ class Sampler {
   }
 
   /// An index, which starts at 0, takes its ends and a value between. A size is small or middling,
-  /// and differs from the other sizes.
+  /// and differs from the other sizes, except in the lane where everything is least.
   Sample integer_symbol(const Node& node) {
     const Known& known = node.known;
     if (known.replacement != nullptr && depth_ <= deepest) {
@@ -151,8 +151,7 @@ class Sampler {
     fit_to_facts(node, room);
     const std::int64_t turn = state_.symbols++ % 8;
     const std::int64_t step = std::clamp<std::int64_t>(known.congruence.modulus, 1, 1 << 20);
-    const std::array<std::int64_t, lanes> size_offsets{turn / 2, 9 + 4 * turn, turn % 3,
-                                                       38 - 5 * turn};
+    const std::array<std::int64_t, lanes> size_offsets{turn / 2, 9 + 4 * turn, 0, 38 - 5 * turn};
     const std::array<std::int64_t, lanes> free_values{
         101 + 14 * turn, turn % 2 == 0 ? 37 - turn : -50 - turn, -67 - 10 * turn,
         turn % 2 == 0 ? -turn : 3 + turn};
