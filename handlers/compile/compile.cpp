@@ -1,6 +1,8 @@
 #include "symwalk/compile.hpp"
 
 #include <functional>
+#include <ranges>
+#include <unordered_set>
 
 #include "../machine/semantics.hpp"
 #include "../machine/signature.hpp"
@@ -11,6 +13,7 @@ namespace symwalk {
 namespace {
 
 using State = Compiled::State;
+using NodeSet = std::unordered_set<std::uint32_t>;
 
 machine::Runnable make_runnable(const State& state, Backend backend, const void* caller) {
   const bool jit = backend == Backend::jit;
@@ -26,6 +29,23 @@ machine::Runnable make_runnable(const State& state, Backend backend, const void*
   return jit ? machine::make_jit(code, {caller, &state}) : machine::make_vm(code);
 }
 
+/// The symbols under some op other than the integer sums and products at the top of the roots.
+NodeSet symbols_below_polynomials(std::span<const Expr> roots) {
+  NodeSet seen;
+  std::vector<Expr> others;
+  for (std::vector<Expr> pending(std::from_range, roots); !pending.empty();) {
+    const Expr node = pending.back();
+    pending.pop_back();
+    if (node.kind() == Kind::symbol || !seen.insert(node.id()).second) continue;
+    if (node.type() == Type::integer && (node.kind() == Kind::add || node.kind() == Kind::mul)) {
+      for (const Expr operand : node.operands()) pending.push_back(operand);
+    } else {
+      others.push_back(node);
+    }
+  }
+  return symbols_of(others) | std::views::transform(&Expr::id) | std::ranges::to<NodeSet>();
+}
+
 /// Completes a State that has its roots. Facts would cost more to test in each call than they
 /// save, so only each symbol's range is used.
 Compiled finish(std::shared_ptr<State> state, Program& declared, const CompileOptions& options,
@@ -39,6 +59,13 @@ Compiled finish(std::shared_ptr<State> state, Program& declared, const CompileOp
     state->inputs.push_back(at == detail::absent
                                 ? machine::Input{}
                                 : machine::Input::of(symbols[at], range_of_symbol(symbols[at])));
+  }
+  // With no upper bound, its sums and products are tested for overflow anyway, and then testing its
+  // lower bound would save nothing.
+  const NodeSet relied_on = symbols_below_polynomials(state->roots);
+  for (machine::Input& input : state->inputs) {
+    const bool open = input.bounds.hi == machine::Bounds{}.hi;
+    if (open && !relied_on.contains(input.symbol.id())) input.bounds = {};
   }
   for (const Backend backend : {Backend::jit, Backend::vm}) {
     if (backend < options.backend || state->runnable) continue;
