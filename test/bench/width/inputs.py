@@ -41,6 +41,8 @@ def index(seed: int, nodes: int) -> str:
     draw = random.Random(seed)
     if nodes <= 20:
         return f"i*w + {tree(draw, nodes // 3)}"
+    # Equal subexpressions are one node, and a larger expression has more of those.
+    nodes += nodes * nodes // 290_000
     count = math.isqrt(nodes)
     return " + ".join(f"({tree(draw, nodes // count)})" for _ in range(count))
 

@@ -108,7 +108,7 @@ def python_features(given: dict[str, Any]) -> dict[str, Callable[[], object]]:
         "expand": in_scope(analyzer.expand, index),
         "multiple_of": in_scope(analyzer.multiple_of, index, 4),
         "solve": in_scope(analyzer.solve, goal, "i"),
-        "symbolic_bounds": in_scope(analyzer.symbolic_bounds, index, "ij"),
+        "symbolic_bounds": in_scope(analyzer.symbolic_bounds, index, ["i", "j"]),
         "stride": in_scope(analyzer.stride, index, "i"),
         "vector_stride": in_scope(analyzer.vector_stride, index, "i", 8),
         "check_width": in_scope(analyzer.fits, index, 32),
