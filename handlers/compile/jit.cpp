@@ -64,6 +64,8 @@ class Translator : Xbyak::CodeGenerator {
     entry_ = getSize();
     for (std::uint32_t i = caller_saved; i < registers_; ++i) push(Reg64(slot_registers[i]));
     if (frame_bytes_ != 0) sub(rsp, frame_bytes_);
+    // Each page is read in turn, so that a large frame cannot leap over the stack's guard page.
+    for (std::size_t at = frame_bytes_; at > 4096; at -= 4096) cmp(rax, qword[rsp + at - 4096]);
     for (id_ = 0; id_ < code.size(); ++id_) translate(code[id_]);
     leave_with(1);
   }

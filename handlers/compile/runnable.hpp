@@ -16,7 +16,7 @@ struct Runnable {
 };
 
 /// A call keeps its values on the stack, which bounds how many may be needed at once.
-inline constexpr std::uint32_t most_slots = 4096;
+inline constexpr std::uint32_t most_slots = 16384;
 
 /// Machine code is put near the code that asked for it, since a call across the address space takes
 /// half as long again. The owner's address tells one piece from another.
