@@ -50,7 +50,7 @@ TEST_CASE("several expressions take their arguments in the caller's order", "[co
 
 TEST_CASE("values beyond the registers live on the stack", "[compile]") {
   // Every term is needed until the second sum, and the library is called in between.
-  const int count = GENERATE(4, 5, 6, 7, 11, 12, 13, 100, 17000);
+  const int count = GENERATE(4, 5, 6, 7, 11, 12, 13, 100, 5000, 17000);
   Program program;
   const Expr a = program.symbol("a");
   std::vector<Expr> terms;

@@ -10,6 +10,7 @@
 #include "foreign.hpp"
 #include "support/bridge.hpp"
 #include "support/catch.hpp"
+#include "support/faults.hpp"
 #include "support/rounds.hpp"
 #include "symwalk/compile.hpp"
 #include "symwalk/evaluate.hpp"
@@ -281,8 +282,7 @@ class CProgram {
     // The subexpressions of `floor(a/2 + b/3)` are those of the integer quotient that it is read
     // as.
     const reference::Expression as_read(to_text(subject.expr), subject.query.types());
-    const bool has_rationals =
-        subject.query.text.contains("floor(") || subject.query.text.contains("ceiling(");
+    const bool has_rationals = testing::has_rationals(subject.query);
     for (const reference::Point& point : subject.query.points) {
       Outcome want = subject.meaning.at(point);
       if (has_rationals) want.width = std::max(want.width, as_read.at(point).width);

@@ -31,7 +31,6 @@ inline constexpr const char* as_c23 = "cc -std=c23 -O0 -Wall -Wextra -Werror -pe
 /// With every liberty that a compiler takes by default, fused multiply-adds among them.
 inline constexpr const char* as_cpp =
     "c++ -x c++ -std=gnu++23 -O1 -fexpensive-optimizations -march=native -ffp-contract=fast -Wall "
-    "-Wextra "
-    "-Werror";
+    "-Wextra -Werror";
 
 }  // namespace testing

@@ -128,7 +128,7 @@ TEST_CASE("the longest integers take little of the caller's stack", "[integer]")
   const Integer b = pow_by_natural(7, 170'000);
   bool right = false;
   const auto task = [&] {
-    right = floordiv(a, b) * b + mod(a, b) == a && ((a ^ b) ^ b) == a &&
+    right = floordiv(a, b) * b + mod(a, b) == a && ((a ^ b) ^ b) == a && (a ^ Integer(a)) == 0 &&
             Integer::ratio(a, 2 * a) == 0.5 && pow_by_natural(3, 630'000) == a &&
             a.to_string().size() == 300'587;
   };

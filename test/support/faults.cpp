@@ -25,9 +25,7 @@ void check_evaluation(Subject& subject) {
     } catch (const symwalk::Error& error) {
       // The exact quotient that floor(a/b + c/d) is read as divides last. So where a divisor is 0
       // and another operand is too large, either error may come first.
-      const std::string& text = subject.query.text;
-      const bool divides_last = text.contains("floor(") || text.contains("ceiling(");
-      if (wanted || !divides_last || error.code() != symwalk::Errc::limit) throw;
+      if (wanted || !has_rationals(subject.query) || error.code() != symwalk::Errc::limit) throw;
     }
     if (found ? wanted && *found == to_scalar(*wanted) : !wanted) continue;
     require(false, "evaluate gives ", found ? found->to_string() : "undefined", ", not ",
@@ -73,6 +71,10 @@ Query campaign_query(std::uint64_t number) {
       {Vocabulary::all, 2, true, 2},
   }};
   return reference::random_query(number, recipes.at(number % recipes.size()));
+}
+
+bool has_rationals(const Query& query) {
+  return query.text.contains("floor(") || query.text.contains("ceiling(");
 }
 
 }  // namespace testing

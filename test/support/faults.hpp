@@ -29,4 +29,7 @@ std::string any_fault(const reference::Query& query);
 /// The query of the random campaign that has this number. The recipes take turns.
 reference::Query campaign_query(std::uint64_t number);
 
+/// Whether the text may have a `floor(a/2 + b/3)`, which is read as one integer quotient.
+bool has_rationals(const reference::Query& query);
+
 }  // namespace testing
