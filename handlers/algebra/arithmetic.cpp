@@ -38,8 +38,8 @@ std::optional<Poly> folded(Context& cx, Kind kind, Type type, std::span<const Po
     if (!value) return std::nullopt;
     values.push_back(std::move(*value));
   }
-  // Powers of integers are folded before this, under their own limit.
-  if (kind == Kind::pow_by_natural) return std::nullopt;
+  // Powers and left shifts of integers are folded before this, under their own limit.
+  if (kind == Kind::pow_by_natural || kind == Kind::lshift) return std::nullopt;
   const Type first = values.empty() ? type : values[0].type();
   const std::optional<Scalar> value = compute({kind, type, first, Expr()}, values);
   if (!value) return std::nullopt;

@@ -169,7 +169,8 @@ Range by_range_handler(Context& cx, const Node& node) {
   }
   detail::SmallVector<Range, 0> operands;
   for (const Poly& operand : node.operands) operands.push_back(range_of(cx, operand));
-  if (node.op == Kind::pow_by_natural) operands[1] = modest_exponents(cx, operands[1].integer());
+  if (node.op == Kind::pow_by_natural || node.op == Kind::lshift || node.op == Kind::rshift)
+    operands[1] = modest_exponents(cx, operands[1].integer());
   return transfer({node.op, node.type, operands.empty() ? node.type : operands[0].type(), Expr()},
                   operands);
 }

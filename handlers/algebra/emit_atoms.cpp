@@ -75,7 +75,6 @@ Emitter::Built Emitter::quotient(const Poly& x, const Poly& d) {
   if (style_.negative_divisors && d.is_constant() && d.constant > 0 && mostly_negative(x)) {
     return make(Kind::floordiv, {integer(cx_.negate(x)), number(-d.constant)});
   }
-  // A shift has a value even where the power is too large to compute.
   if (const Node* power = d.node(); style_.right_shifts && power != nullptr &&
                                     power->op == Kind::pow_by_natural && power->operands[0].is(2)) {
     return make(Kind::rshift, {integer(x), integer(power->operands[1])});

@@ -154,9 +154,14 @@ Poly Normalizer::strict(const Site& site, std::span<const Poly> x) {
       return result;
     }
     case Kind::lshift:
-      return product(cx_, x[0], power(cx_, two, x[1]));
-    case Kind::rshift:
-      return quotient(cx_, x[0], power(cx_, two, x[1]));
+    case Kind::rshift: {
+      // A shift may have a value where the power is too large to compute.
+      constexpr std::int64_t widest = 62;
+      if (use_ == Use::writing && bounds(cx_, x[1]).hi > widest)
+        return apply(cx_, site.kind, site.type, x);
+      const Poly scale = power(cx_, two, x[1]);
+      return site.kind == Kind::lshift ? product(cx_, x[0], scale) : quotient(cx_, x[0], scale);
+    }
     default:
       return apply(cx_, site.kind, site.type, x);
   }

@@ -9,7 +9,10 @@ namespace symwalk::algebra {
 /// after the budget is spent, stays whole as a verbatim atom.
 class Normalizer {
  public:
-  explicit Normalizer(Context& cx) : cx_(cx) {}
+  /// A form that will be written as an expression has to be computed too, and not only be equal.
+  enum class Use : std::uint8_t { reasoning, writing };
+
+  explicit Normalizer(Context& cx, Use use = Use::reasoning) : cx_(cx), use_(use) {}
 
   /// What it learns from `expr` being defined, such as that a divisor is not 0, it assumes.
   Poly operator()(Expr expr);
@@ -46,6 +49,7 @@ class Normalizer {
   Poly whole(Expr node);
 
   Context& cx_;
+  Use use_;
   detail::StackTable<Entry, 16> memo_;
   Poly answer_;
   int lazy_depth_ = 0;

@@ -252,8 +252,8 @@ class Sampler {
       values.push_back(type_of(node.operands[i]) == Type::real ? Scalar(std::bit_cast<double>(word))
                                                                : Scalar(word));
     }
-    if (values.empty() || (node.op == Kind::pow_by_natural && values[1].integer() > 64))
-      return std::nullopt;
+    const bool grows = node.op == Kind::pow_by_natural || node.op == Kind::lshift;
+    if (values.empty() || (grows && values[1].integer() > 64)) return std::nullopt;
     const std::optional<Scalar> value =
         compute({node.op, node.type, values[0].type(), Expr()}, values);
     return value && value->integer().fits_int64() ? std::optional(value->integer().saturated())

@@ -50,7 +50,7 @@ class Simplifier {
     state_.check(cx);
     cx.eager = eager;
     try {
-      const algebra::Poly p = algebra::Normalizer(cx)(expr);
+      const algebra::Poly p = algebra::Normalizer(cx, algebra::Normalizer::Use::writing)(expr);
       constexpr std::size_t newest = 64;
       const std::span<algebra::Fact* const> facts = cx.facts;
       has_equation_ = std::ranges::any_of(

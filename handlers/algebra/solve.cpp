@@ -121,7 +121,8 @@ std::optional<Expr> Analyzer::State::solve(Expr comparison, Expr symbol) {
   check(cx);
   cx.eager = false;
   try {
-    return algebra::Solver(cx, program, symbol).solve(algebra::Normalizer(cx)(comparison));
+    return algebra::Solver(cx, program, symbol)
+        .solve(algebra::Normalizer(cx, algebra::Normalizer::Use::writing)(comparison));
   } catch (const algebra::TooLarge&) {
     return std::nullopt;
   }

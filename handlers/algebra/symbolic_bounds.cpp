@@ -139,7 +139,7 @@ SymbolicBounds<Expr> Analyzer::State::symbolic_bounds(Expr expr, std::span<const
     algebra::Context& cx = question.cx;
     cx.eager = false;
     try {
-      const algebra::Poly p = algebra::Normalizer(cx)(expr);
+      const algebra::Poly p = algebra::Normalizer(cx, algebra::Normalizer::Use::writing)(expr);
       const std::optional<algebra::Poly> end = algebra::LoopEliminator(cx, loops).bound(p, side);
       // A constant from the range is at least as tight as any other constant.
       if (end && (!end->is_constant() || !fixed.finite())) {

@@ -41,7 +41,7 @@ TEST_CASE("a slice of the random campaign finds nothing", "[analyzer]") {
 }
 
 TEST_CASE("the queries in which the whole campaign found a fault", "[analyzer]") {
-  for (const std::uint64_t number : {75'989, 427'782}) {
+  for (const std::uint64_t number : {75'989, 427'782, 3'007'965}) {
     testing::require_no_fault(testing::any_fault, testing::campaign_query(number));
   }
 }
@@ -213,6 +213,12 @@ TEST_CASE("simplify factors, and expand gives one form to equal polynomials", "[
 
 TEST_CASE("a shift stays a shift, since its power may be too large to compute", "[analyzer]") {
   CHECK(Context().simplify("(x >> n) + (x >> n) + (x >> n)") == "3*(x >> n)");
+  const Point at{{"a", 7}, {"b", 0}, {"n", 1 << 30}};
+  for (const char* text : {"(-a) >> n >= b", "b == n >> n", "(b << n) + (b << n) + a - a"}) {
+    Context context;
+    const Expr expr = context[text];
+    CHECK(evaluate(context.analyzer.simplify(expr), at) == evaluate(expr, at));
+  }
 }
 
 TEST_CASE("a large exponent keeps its parity and its exact bound", "[analyzer]") {
